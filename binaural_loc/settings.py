@@ -1,0 +1,108 @@
+"""Every setting, once. ROS parameters, command-line flags and the reference tables derive from `describe`."""
+
+import difflib
+import math
+from dataclasses import dataclass, field, fields, replace
+from numbers import Integral, Real
+from typing import Any, TypeVar, get_args, get_origin
+
+from binaural_loc.errors import InputError
+
+T = TypeVar("T")
+S = TypeVar("S", bound="Settings")
+
+
+def setting(default: T, description: str, low: float = -math.inf, high: float = math.inf) -> T:
+    """Declare a field of a `Settings` class. In a tuple, the bounds hold for each item."""
+    return field(default=default, metadata={"description": description, "low": low, "high": high})
+
+
+@dataclass(frozen=True)
+class Setting:
+    """The declaration of one setting."""
+
+    name: str
+    kind: type
+    """bool, int, float or str: the type of the value or, with `is_list`, of its items."""
+    is_list: bool
+    default: Any
+    description: str
+    low: float
+    high: float
+
+    def checked(self, value: Any) -> Any:
+        """`value` in the declared type."""
+        if not self.is_list:
+            return self._checked_item(value)
+        if isinstance(value, str) or not hasattr(value, "__iter__"):
+            raise InputError(f"{self.name} is {value!r}: give a list")
+        return tuple(self._checked_item(item) for item in value)
+
+    def _checked_item(self, value: Any) -> Any:
+        accepted, wanted = _KINDS[self.kind]
+        if not isinstance(value, accepted):
+            raise InputError(f"{self.name} cannot be {value!r}: give {wanted}")
+        if self.kind in (int, float) and not self.low <= value <= self.high:
+            raise InputError(f"{self.name} cannot be {value}: give {wanted} from {self.low:g} to {self.high:g}")
+        return self.kind(value)
+
+
+_KINDS: dict[type, tuple[Any, str]] = {
+    bool: (bool, "true or false"),
+    int: (Integral, "a whole number"),
+    float: (Real, "a number"),
+    str: (str, "text"),
+}
+
+
+@dataclass(frozen=True)
+class Settings:
+    """A group of settings, checked when it is made."""
+
+    def __post_init__(self) -> None:
+        for declared in self.describe():
+            object.__setattr__(self, declared.name, declared.checked(getattr(self, declared.name)))
+
+    @classmethod
+    def describe(cls) -> list[Setting]:
+        described = []
+        for item in fields(cls):
+            annotation: Any = item.type
+            is_list = get_origin(annotation) is tuple
+            kind = get_args(annotation)[0] if is_list else annotation
+            described.append(Setting(item.name, kind, is_list, item.default, **item.metadata))
+        return described
+
+    def changed(self: S, **changes: Any) -> S:
+        """A copy with some settings changed."""
+        names = [item.name for item in fields(self)]
+        for name in changes.keys() - names:
+            (closest,) = difflib.get_close_matches(name, names, n=1, cutoff=0)
+            raise InputError(f"there is no setting {name!r}: did you mean {closest!r}?")
+        return replace(self, **changes)
+
+
+@dataclass(frozen=True)
+class LocalizerSettings(Settings):
+    """How to listen."""
+
+    model: str = setting("srp", "steered, auralnet, bil, srp, or a model file.")
+    head: str = setting(
+        "human",
+        "human, pair:METRES (bare microphones), sphere:METRES (on a ball of that diameter), or a SOFA file.",
+    )
+    channels: tuple[int, ...] = setting((0, 1), "The channels of the left and the right ear, counted from 0.", 0, 1023)
+    memory_s: float = setting(20.0, "How long a silent talker keeps their id.", 0, 600)
+    speaking_tail_s: float = setting(0.5, "How long the robot's own speech rings on after it has stopped.", 0, 10)
+    ignore_azimuths_deg: tuple[float, ...] = setting(
+        (), "Azimuths in the head's frame, such as that of the robot's loudspeaker, that are never talkers.", -360, 360
+    )
+    ignore_fixed_azimuths_deg: tuple[float, ...] = setting(
+        (), "Azimuths in the fixed frame, such as that of a television, that are never talkers.", -360, 360
+    )
+    ignore_within_deg: float = setting(15.0, "How far to each side of an ignored azimuth to ignore.", 0, 90)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if len(self.channels) != 2 or self.channels[0] == self.channels[1]:
+            raise InputError(f"channels cannot be {list(self.channels)}: give two different ones, left ear first")
