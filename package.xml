@@ -30,7 +30,7 @@
   <exec_depend>visualization_msgs</exec_depend>
 
   <!-- The rest of requirements.txt comes from pip, which rosdep refuses under PEP 668: see docs/install.md. -->
-  <exec_depend>libportaudio2</exec_depend>
+  <exec_depend>portaudio19-dev</exec_depend>
   <exec_depend>python3-h5py</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-scipy</exec_depend>
