@@ -2,9 +2,9 @@
 
 from typing import Any, TypeAlias
 
-import numpy as np
+from numpy.typing import NDArray
 
-Array: TypeAlias = "np.ndarray[Any, np.dtype[Any]]"
+Array: TypeAlias = NDArray[Any]
 
 RATE = 16_000
 """Samples a second inside the package: heads, models and the simulator all work at this rate."""

@@ -1,0 +1,124 @@
+"""Reads a head from a SOFA file (AES69), and refuses one that would give wrong directions."""
+
+from pathlib import Path
+from typing import Any
+
+import h5py
+import numpy as np
+import soxr
+
+from binaural_loc.arrays import RATE, Array
+from binaural_loc.errors import InputError
+from binaural_loc.geometry import even_directions, from_azimuth_elevation
+from binaural_loc.heads.base import LEAD, TAPS, delay
+from binaural_loc.heads.measured import Measured
+
+MOST_VALUES = 100_000_000
+MOST_DIRECTIONS = 1500
+"""Denser sets are thinned to this: below 8 kHz, more adds load time and nothing else."""
+LONGEST_LAG_S = 1.5e-3
+
+
+def read_sofa(path: Path) -> Measured:
+    try:
+        with h5py.File(path, "r") as file:
+            responses = _values(file, "Data.IR")
+            if responses.ndim != 3 or responses.shape[1] != 2:
+                raise ValueError(f"Data.IR is shaped {responses.shape}, not (directions, 2 ears, samples)")
+            rate = float(_values(file, "Data.SamplingRate").flat[0])
+            if not 8_000 <= rate <= 384_000:
+                raise ValueError(f"its sampling rate is {rate:g} Hz")
+            delays = np.broadcast_to(_values(file, "Data.Delay"), responses.shape[:2]) / rate
+            positions = _seen_by_listener(file, len(responses))
+    except (OSError, ValueError, KeyError, IndexError) as error:
+        raise InputError(
+            f"cannot use {path} as a head ({' '.join(str(error).split())}); "
+            "give a SOFA file of two-ear impulse responses (SimpleFreeFieldHRIR)"
+        ) from error
+    keep = _distinct(positions, np.abs(responses).max(-1).min(-1) > 0)
+    directions = positions[keep] / np.linalg.norm(positions[keep], axis=1, keepdims=True)
+    if len(keep) < 5 or directions[:, 1].max() < 0.7 or directions[:, 1].min() > -0.7:
+        raise InputError(
+            f"{path} has too few directions with sound in both ears; "
+            "measure at least 5, reaching 45 degrees to each side"
+        )
+    head = Measured(str(path), directions, _direct_sound(responses[keep], rate, delays[keep]))
+    _check_delays(head)
+    return head
+
+
+def _values(file: h5py.File, name: str) -> Array:
+    if not isinstance(file.get(name, getlink=True), h5py.HardLink) or not isinstance(file[name], h5py.Dataset):
+        raise ValueError(f"it holds no {name}")
+    dataset = file[name]
+    if dataset.external or dataset.is_virtual:
+        raise ValueError(f"{name} is stored in another file")
+    if dataset.size > MOST_VALUES:
+        raise ValueError(f"{name} has more than {MOST_VALUES:,} values")
+    values = np.asarray(dataset[()], np.float32)
+    if not np.isfinite(values).all():
+        raise ValueError(f"{name} has values that are not finite")
+    return values
+
+
+def _points(file: h5py.File, name: str, described_by: str) -> Array:
+    """A position variable as Cartesian rows."""
+    rows = _values(file, name).astype(float).reshape(-1, 3)
+    kind: Any = file[described_by].attrs.get("Type", "cartesian")
+    if "spherical" not in str(kind).lower():
+        return rows
+    return np.asarray(from_azimuth_elevation(*np.radians(rows[:, :2].T)) * np.maximum(rows[:, 2:], 1e-3))
+
+
+def _seen_by_listener(file: h5py.File, count: int) -> Array:
+    """Source positions in the head's frame, whether the source was moved or the head was turned."""
+    offset = _points(file, "SourcePosition", "SourcePosition") - _points(file, "ListenerPosition", "ListenerPosition")
+    forward, up = _points(file, "ListenerView", "ListenerView"), _points(file, "ListenerUp", "ListenerView")
+    left = np.cross(up, forward)
+    axes = np.stack(np.broadcast_arrays(forward, left, np.cross(forward, left)), 1)
+    lengths = np.linalg.norm(axes, axis=-1, keepdims=True)
+    if not lengths.all():
+        raise ValueError("ListenerView and ListenerUp give no orientation")
+    return np.broadcast_to((axes / lengths @ offset[..., None])[..., 0], (count, 3))
+
+
+def _distinct(positions: Array, usable: Array) -> Array:
+    """Rows to keep: the most distant measurement of each direction, and no more than MOST_DIRECTIONS."""
+    distances = np.linalg.norm(positions, axis=1)
+    rows = np.array([row for row in np.argsort(-distances, kind="stable") if usable[row] and distances[row]], int)
+    directions = positions[rows] / distances[rows, None]
+    chosen = np.unique(directions.round(3) + 0.0, axis=0, return_index=True)[1]
+    if len(chosen) > MOST_DIRECTIONS:
+        directions = directions[chosen]
+        chosen = chosen[np.unique([(directions @ wanted).argmax() for wanted in even_directions(MOST_DIRECTIONS)])]
+    return np.sort(rows[chosen])
+
+
+def _direct_sound(responses: Array, rate: float, delays: Array) -> Array:
+    """The first TAPS samples at RATE round each direction's onset, with the stored delays applied."""
+    loudest = np.abs(responses).max(1)
+    onsets = (loudest > 0.3 * loudest.max(-1, keepdims=True)).argmax(-1)
+    before, length = round(LEAD * 0.75 * rate / RATE), round(TAPS * rate / RATE)
+    padded = np.pad(responses / loudest.max(), ((0, 0), (0, 0), (before, length)))
+    cut = np.take_along_axis(padded, (onsets[:, None] + np.arange(length))[:, None], -1)
+    if rate != RATE:
+        cut = np.stack([soxr.resample(pair.T, rate, RATE).T for pair in cut])
+    cut = cut * np.minimum(1, np.arange(cut.shape[-1], 0, -1) / 24)
+    shift = delay(delays - delays.min(1, keepdims=True), np.fft.rfftfreq(2 * TAPS, 1 / RATE))
+    return np.fft.irfft(np.fft.rfft(cut, 2 * TAPS) * shift)[..., :TAPS].astype(np.float32)
+
+
+def _check_delays(head: Measured) -> None:
+    """The nearer ear must hear first, and by as much as a head allows."""
+    side = head.directions[:, 1]
+    lead = float(np.median(((head.arrivals[:, 1] - head.arrivals[:, 0]) * np.sign(side))[np.abs(side) > 0.6]))
+    if lead < 0:
+        raise InputError(
+            f"in {head.name} the far ear hears first: its azimuths run clockwise or its ears are swapped; "
+            "negate the azimuths in SourcePosition, or store the left ear first"
+        )
+    if not 0 < lead <= LONGEST_LAG_S:
+        raise InputError(
+            f"in {head.name} sound from the side reaches the ears {1000 * lead:.2f} ms apart, which fits no head; "
+            "check Data.SamplingRate, and that the delays are kept in Data.IR or Data.Delay"
+        )

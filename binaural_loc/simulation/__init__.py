@@ -1,0 +1,1 @@
+"""Rooms, sounds and heads put together into scenes whose truth is known."""
