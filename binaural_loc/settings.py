@@ -106,3 +106,34 @@ class LocalizerSettings(Settings):
         super().__post_init__()
         if len(self.channels) != 2 or self.channels[0] == self.channels[1]:
             raise InputError(f"channels cannot be {list(self.channels)}: give two different ones, left ear first")
+
+
+@dataclass(frozen=True)
+class PoseSettings(Settings):
+    """How to learn where the head points."""
+
+    fixed_frame: str = setting("odom", "The frame to track in. If the transforms lack it, their root is used.")
+    pan_joint: str = setting("", "The joint that turns the head left and right.")
+    tilt_joint: str = setting("", "The joint that tilts the head.")
+    pan_is_reversed: bool = setting(False, "Whether a positive pan angle looks right, against REP-103.")
+    tilt_is_reversed: bool = setting(False, "Whether a positive tilt angle looks up, against REP-103.")
+    command_delay_s: float = setting(0.1, "How long the joints and the base take to follow a command.", 0, 2)
+
+
+@dataclass(frozen=True)
+class TurnSettings(Settings):
+    """Whom to face, and how to move."""
+
+    min_confidence: float = setting(0.7, "Talkers of less confidence draw no attention.", 0, 1)
+    onset_s: float = setting(0.15, "How long someone must talk before the head turns to them.", 0, 10)
+    dwell_s: float = setting(1.0, "The least time that the head stays with one talker.", 0, 60)
+    interrupt_s: float = setting(3.0, "How long someone must talk over the one being faced to take over.", 0, 600)
+    dead_band_deg: float = setting(8.0, "The head stays still for a talker this near to where it points.", 0, 90)
+    probe_deg: float = setting(7.0, "How far to turn to tell ahead from behind. 0 never does.", 0, 90)
+    max_speed_deg_s: float = setting(120.0, "The head's top speed, the base's share included.", 1, 1000)
+    max_base_speed_deg_s: float = setting(60.0, "The base's top speed.", 1, 360)
+    min_pan_deg: float = setting(-80.0, "How far the neck turns to the right.", -360, 0)
+    max_pan_deg: float = setting(80.0, "How far the neck turns to the left.", 0, 360)
+    max_look_up_deg: float = setting(30.0, "How far the neck tilts up.", 0, 80)
+    max_look_down_deg: float = setting(20.0, "How far the neck tilts down.", 0, 80)
+    stale_s: float = setting(0.6, "Everything holds still when the newest directions are older than this.", 0.1, 10)

@@ -1,0 +1,1 @@
+"""Whom to face, and how to move."""

@@ -1,0 +1,57 @@
+"""Decide how far to turn for a talker, so that the head arrives once and then stays still."""
+
+import math
+
+from binaural_loc.attention.choice import Talker
+from binaural_loc.geometry import wrap
+from binaural_loc.settings import TurnSettings
+
+DOUBT = 0.03
+"""More doubt than this about front and back is worth a small turn."""
+PATIENCE_S = 0.4
+"""How long a talker must seem to be on the side that the head came from, before it goes back."""
+EITHER_WAY = math.radians(150)
+"""A talker further off than this is reached by going on round, not by turning back."""
+
+
+class Aim:
+    """The turn towards one talker. Angles are radians."""
+
+    def __init__(self, settings: TurnSettings, identity: int, elevation: float) -> None:
+        self._settings, self.id = settings, identity
+        self.remaining = 0.0
+        """How much further to turn to the left. Whoever turns the head takes off what they have commanded."""
+        self.elevation = elevation
+        self._way = 0.0
+        self._seen_s = self._agreed_s = -math.inf
+        self._start: float | None = None
+
+    def update(self, talker: Talker, facing: float) -> None:
+        """`facing` is the azimuth that the head has been told to point at so far."""
+        if talker.heard_s == self._seen_s:
+            return
+        self._seen_s = talker.heard_s
+        band, probe = math.radians(self._settings.dead_band_deg), math.radians(self._settings.probe_deg)
+        if talker.elevation is not None and abs(talker.elevation - self.elevation) > 1.5 * band:
+            self.elevation = talker.elevation
+
+        error = float(wrap(talker.azimuth - facing))
+        if error * self._way < -EITHER_WAY:
+            error += 2 * math.pi * self._way
+        is_onward = error * self._way > 0
+        if is_onward or abs(error) <= band:
+            self._agreed_s = talker.heard_s
+        goes_on = is_onward and (abs(self.remaining) > 1e-6 or abs(error) > band / 2)
+        goes_back = talker.heard_s - self._agreed_s > PATIENCE_S
+        self.remaining = 0.0
+        if goes_on or goes_back:
+            # Stop short of an uncertain direction: going on is seamless, and coming back is not.
+            self._way = math.copysign(1, error)
+            self.remaining = error - self._way * min(talker.azimuth_std / 2, abs(error) / 4)
+
+        # A talker who seems to be straight ahead may be right behind. Only a turn can tell.
+        self._start = facing if self._start is None else self._start
+        to_probe = probe - abs(float(wrap(facing - self._start)))
+        if talker.doubt > DOUBT and to_probe > max(abs(self.remaining), probe / 10):
+            self._way = self._way or math.copysign(1, error)
+            self.remaining = self._way * to_probe

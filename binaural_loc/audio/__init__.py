@@ -1,0 +1,1 @@
+"""From recordings, devices and messages to blocks of two ears."""

@@ -1,0 +1,74 @@
+"""Cut a stream into a model's blocks, the same ones however it arrives."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from binaural_loc.arrays import RATE, Array
+from binaural_loc.audio.resampling import Resampler
+from binaural_loc.errors import InputError
+
+LOWEST_RATE, HIGHEST_RATE = 8_000, 192_000
+
+
+@dataclass(frozen=True)
+class Block:
+    end_s: float
+    raw: Array
+    """The two ears as they arrived."""
+    samples: Array
+    """The two ears at `arrays.RATE`."""
+
+
+class BlockCutter:
+    def __init__(self, rate: float, hop: int) -> None:
+        if not LOWEST_RATE <= rate <= HIGHEST_RATE:
+            raise InputError(f"the sample rate is {rate!r}: use audio from {LOWEST_RATE} to {HIGHEST_RATE} Hz")
+        self.rate, self._hop = round(rate), hop
+        self._resampler = Resampler(self.rate, hop)
+        self._buffer = np.zeros((2, self._resampler.history + self._resampler.frames_before(1)), np.float32)
+        self._block = 0
+        self._frames = 0
+
+    @property
+    def time_s(self) -> float:
+        """The time of the newest sample."""
+        return self._frames / self.rate
+
+    def push(self, ears: Array) -> Iterator[Block]:
+        """The blocks that these samples, (2, frames), complete."""
+        while ears.shape[1]:
+            start, end = self._bounds()
+            count = min((end if self._frames >= start else start) - self._frames, ears.shape[1])
+            if self._frames >= start:  # Otherwise `flush` has already sent these frames' block.
+                at = self._resampler.history + self._frames - start
+                self._buffer[:, at : at + count] = ears[:, :count]
+            self._frames += count
+            ears = ears[:, count:]
+            if self._frames == end:
+                yield self._cut()
+
+    def flush(self) -> Iterator[Block]:
+        """The block that has begun, if any, filled up with silence."""
+        if self._frames > self._bounds()[0]:
+            yield self._cut()
+
+    def skip(self, seconds: float) -> None:
+        """Move on by a stretch that was lost."""
+        self._frames += round(seconds * self.rate)
+        block = self._frames * RATE // (self._hop * self.rate)
+        if block > self._block:
+            self._block = block
+            self._buffer[:] = 0
+
+    def _bounds(self) -> tuple[int, int]:
+        return self._resampler.frames_before(self._block), self._resampler.frames_before(self._block + 1)
+
+    def _cut(self) -> Block:
+        (start, end), history, frames = self._bounds(), self._resampler.history, self._buffer
+        self._buffer = np.zeros_like(frames)
+        self._buffer[:, :history] = frames[:, end - start : end - start + history]
+        samples = self._resampler(frames, self._block)
+        self._block += 1
+        return Block(self.time_s, frames[:, history : history + self._frames - start], samples)

@@ -1,0 +1,126 @@
+"""A robot in a room. Its ears hear from wherever its head points, and its servos lag and whine."""
+
+import math
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy import fft
+
+from binaural_loc.arrays import RATE, Array
+from binaural_loc.geometry import from_azimuth_elevation
+from binaural_loc.simulation.ears import TAPS, Ears
+from binaural_loc.simulation.filters import BLOCK, convolve, unit_power
+from binaural_loc.simulation.rooms import Room
+from binaural_loc.simulation.synthetic import Rng, motor
+from binaural_loc.tracking.rotations import from_pan_tilt
+
+STEP_S = BLOCK / RATE
+COMMAND_DELAY_S = 0.075
+SERVO_LAG_S = 0.03
+"""The time constant with which a joint closes on its command."""
+SERVO_GAIN = 10 ** (-10 / 20)
+LOUD_SPEED = math.radians(120)
+"""At this speed the servos are `SERVO_GAIN` as loud as a sound of unit power."""
+HEADROOM = 0.03
+
+
+@dataclass(frozen=True)
+class Emitter:
+    """A talker or a machine. Angles are radians, in the frame that the robot starts in."""
+
+    sound: Array
+    """Dry, at `arrays.RATE`, as loud as it is to be at the ears. It repeats."""
+    azimuth: float
+    elevation: float = 0.0
+    distance_m: float = 1.5
+    """As far as the walls allow."""
+    speed: float = 0.0
+    """Radians a second round the robot."""
+
+    def direction(self, time_s: float) -> Array:
+        return from_azimuth_elevation(self.azimuth + self.speed * time_s, self.elevation)
+
+
+class Robot:
+    """A pan-tilt head on a base that turns. Angles are radians, signed by REP-103."""
+
+    def __init__(self, ears: Ears, room: Room, emitters: Sequence[Emitter], ambience: Array, rng: Rng) -> None:
+        """`ambience` is (ears, samples), and repeats."""
+        self.emitters = emitters
+        self.pan = self.tilt = self.base_heading = 0.0
+        self._paths = [_Path(ears, room, emitter, int(rng.integers(2**32))) for emitter in emitters]
+        self._ambience = ambience
+        below = ears.responses[ears.nearest(from_azimuth_elevation(rng.uniform(0, 2 * np.pi), -1.0))]
+        self._whine = SERVO_GAIN * unit_power(convolve(motor(rng, 2 * RATE), below[:, None]))
+        self._sent: deque[tuple[float, tuple[float, float, float]]] = deque()
+        self._obeyed = (0.0, 0.0, 0.0)
+        self._steps, self._loudness = 0, 0.0
+
+    @property
+    def time_s(self) -> float:
+        return self._steps * STEP_S
+
+    @property
+    def orientation(self) -> Array:
+        """The rotation from the head's frame to the one that the robot started in."""
+        return from_pan_tilt(self.base_heading + self.pan, self.tilt)
+
+    def command(self, pan: float, tilt: float, base_speed: float) -> None:
+        self._sent.append((self.time_s + COMMAND_DELAY_S, (pan, tilt, base_speed)))
+
+    def listen(self, seconds: float) -> Array:
+        """Let time pass, in whole `STEP_S`. Returns what the ears hear: float32, (frames, 2), at `arrays.RATE`."""
+        blocks = [self._step() for _ in range(max(round(seconds / STEP_S), 1))]
+        return (HEADROOM * np.concatenate(blocks, 1).T).astype(np.float32)
+
+    def _step(self) -> Array:
+        while self._sent and self._sent[0][0] <= self.time_s + STEP_S / 2:
+            self._obeyed = self._sent.popleft()[1]
+        pan, tilt, base_speed = self._obeyed
+        share = 1 - math.exp(-STEP_S / SERVO_LAG_S)
+        moves = share * (pan - self.pan), share * (tilt - self.tilt), base_speed * STEP_S
+        # The sound of this step is heard from half-way through its motion.
+        midway = from_pan_tilt(self.base_heading + self.pan + (moves[0] + moves[2]) / 2, self.tilt + moves[1] / 2)
+        self.pan, self.tilt, self.base_heading = self.pan + moves[0], self.tilt + moves[1], self.base_heading + moves[2]
+
+        samples = self._steps * BLOCK + np.arange(BLOCK)
+        loudness = math.sqrt(sum(map(abs, moves)) / STEP_S / LOUD_SPEED)
+        heard = self._whine.take(samples % self._whine.shape[1], 1) * np.linspace(self._loudness, loudness, BLOCK)
+        heard += self._ambience.take(samples % self._ambience.shape[1], 1)
+        for path in self._paths:
+            heard += path.hear(samples, midway)
+        self._steps, self._loudness = self._steps + 1, loudness
+        return np.asarray(heard)
+
+
+class _Path:
+    """The way from one emitter to the ears, remade whenever either has moved."""
+
+    def __init__(self, ears: Ears, room: Room, emitter: Emitter, seed: int) -> None:
+        self._ears, self._room, self._emitter, self._seed = ears, room, emitter, seed
+        self._size = fft.next_fast_len(self._response(emitter.direction(0), np.eye(3)).shape[1] + BLOCK, real=True)
+        self._ringing = np.zeros((2, self._size), np.float32)
+        self._made_for = np.zeros((4, 3))
+
+    def hear(self, samples: Array, orientation: Array) -> Array:
+        dry = self._emitter.sound[samples % len(self._emitter.sound)].astype(np.float32)
+        if dry.any():
+            direction = self._emitter.direction(samples.mean() / RATE)
+            placing = np.vstack([direction, orientation])
+            if abs(placing - self._made_for).max() > math.radians(0.5):
+                self._made_for, self._spectrum = placing, fft.rfft(self._response(direction, orientation), self._size)
+            self._ringing += fft.irfft(fft.rfft(dry, self._size) * self._spectrum, self._size)
+        heard = self._ringing[:, :BLOCK]
+        self._ringing = np.concatenate([self._ringing[:, BLOCK:], np.zeros_like(heard)], 1)
+        return heard
+
+    def _response(self, direction: Array, orientation: Array) -> Array:
+        ears, room = self._ears, replace(self._room, facing=self._room.facing @ orientation)
+        towards = self._room.facing @ direction
+        source = towards * min(self._emitter.distance_m, 0.9 * room.reach(towards))
+        # One seed gives one tail, so that only what has a direction changes as the head turns.
+        response = room.reverberation(ears, source, np.random.default_rng(self._seed))
+        response[:, :TAPS] += ears.responses[ears.nearest(direction @ orientation)]
+        return np.asarray(unit_power(response) / np.float32(math.sqrt(response.shape[1])))
