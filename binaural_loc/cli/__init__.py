@@ -6,10 +6,14 @@ import sys
 import typer
 
 from binaural_loc.cli.localize import localize
+from binaural_loc.cli.simulate import simulate
+from binaural_loc.cli.train import train
 from binaural_loc.errors import InputError
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.command()(localize)
+app.command()(simulate)
+app.command()(train)
 
 
 @app.callback()

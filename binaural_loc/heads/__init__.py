@@ -26,7 +26,7 @@ def load_head(spec: str | Path) -> Head:
     path = Path(spec).expanduser()
     if not path.is_file():
         raise InputError(f"head '{spec}' is not a file; use human, pair:METRES, sphere:METRES or a SOFA file")
-    from binaural_loc.heads.sofa import read_sofa  # noqa: PLC0415 (h5py is slow to import)
+    from binaural_loc.heads.sofa import read_sofa
 
     return read_sofa(path)
 

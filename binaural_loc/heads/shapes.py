@@ -30,7 +30,7 @@ class Sphere(Head):
         self.name, self.diameter_m, self.ears = f"sphere:{diameter_m:g}", diameter_m, ears
 
     def response(self, directions: Array, frequencies: Array) -> Array:
-        from scipy.special import spherical_jn, spherical_yn  # noqa: PLC0415 (slow, and only spheres need it)
+        from scipy.special import spherical_jn, spherical_yn
 
         size = np.maximum(np.pi * self.diameter_m * frequencies / SPEED_OF_SOUND, 0.01)
         orders = np.arange(int(size.max()) + 15)[:, None]

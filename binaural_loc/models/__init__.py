@@ -1,14 +1,43 @@
 """What runs live, and the shipped weights."""
 
+from collections.abc import Callable
+from pathlib import Path
+
 from binaural_loc.errors import InputError
 from binaural_loc.heads import Head
+from binaural_loc.heads.likeness import Family
+from binaural_loc.models.auralnet import AuralNet
 from binaural_loc.models.base import Model
+from binaural_loc.models.bil import Bil
+from binaural_loc.models.file import CURE, ModelFile
 from binaural_loc.models.srp import Srp
+from binaural_loc.models.steered import Steered
 
-DEFAULT_MODEL = "srp"
+KINDS: dict[str, Callable[[ModelFile, Head], Model]] = {"steered": Steered, "auralnet": AuralNet, "bil": Bil}
+
+
+def read_model(model: str) -> ModelFile:
+    """Shipped weights by name, or a model file."""
+    if model.lower() in KINDS:
+        return ModelFile.read(Path(__file__).parent / "weights" / f"{model.lower()}.npz")
+    path = Path(model).expanduser()
+    if not path.is_file():
+        raise InputError(f"model '{model}' is not a file; {CURE}")
+    return ModelFile.read(path)
 
 
 def load_model(model: str, head: Head) -> Model:
-    if model != "srp":
-        raise InputError(f"model '{model}' is not a file; use srp")
-    return Srp(head)
+    if model.lower() == "srp":
+        return Srp(head)
+    file = read_model(model)
+    try:
+        kind, family = KINDS[file.about["kind"]], file.about["heads"] and Family(**file.about["heads"])
+    except (KeyError, TypeError) as error:
+        raise InputError(f"cannot use {file.path} as a model (its metadata is incomplete); {CURE}") from error
+    if family and not family.admits(head):
+        raise InputError(
+            f"model '{model}' was trained for another kind of head than '{head.name}' "
+            f"({file.about['trained_on']['heads']}); use the model steered, which serves any head, "
+            f"or fit this one with 'binaural-loc train {file.about['kind']} --from {model} --heads {head.name} ...'"
+        )
+    return kind(file, head)

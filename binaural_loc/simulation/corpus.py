@@ -19,7 +19,7 @@ from binaural_loc.simulation.synthetic import synthesise
 T = TypeVar("T")
 R = TypeVar("R")
 HELD_OUT = 16
-"""One head and one speech file in this many are kept for validation."""
+"""One head, speech file and noise in this many is kept for validation."""
 
 
 def in_parallel(work: Callable[[T], R], items: Iterable[T]) -> list[R]:
@@ -56,10 +56,11 @@ class Corpus:
         return cls(rigs, Sounds(voices), Sounds(ambience or noises), Sounds(noises or made_up), Sounds(made_up))
 
     def split(self) -> tuple["Corpus", "Corpus"]:
-        """For training and for validation. With few heads or voices, both get them all."""
-        rigs, voices = _split(self.rigs), _split(self.speech.clips)
+        """For training and for validation. Where there are few of a kind, both get them all."""
+        rigs, voices, noises = _split(self.rigs), _split(self.speech.clips), _split(self.noises.clips)
         training, validation = (
-            Corpus(rigs[part], Sounds(voices[part]), self.ambience, self.noises, self.synthetic) for part in (0, 1)
+            Corpus(rigs[part], Sounds(voices[part]), self.ambience, Sounds(noises[part]), self.synthetic)
+            for part in (0, 1)
         )
         return training, validation
 

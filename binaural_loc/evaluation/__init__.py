@@ -1,0 +1,1 @@
+"""Reported directions against the truth."""

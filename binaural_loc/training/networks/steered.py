@@ -1,0 +1,214 @@
+"""The `steered` network. It learns how far to trust each sound; where a direction lies comes from the head's tables."""
+
+import math
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import pad, relu
+
+from binaural_loc.arrays import RATE
+from binaural_loc.models.steering import BANDS, BINS, CELLS, FRAMES, HOP, WINDOW
+from binaural_loc.training.networks.polar import PolarNetwork
+from binaural_loc.training.networks.spectra import short_time_stokes
+
+STRIDE = HOP // FRAMES
+MEMORIES_S = (0.003, 0.04, 0.2, 1.5)
+FEATURES = 16
+VOICE, WIDTH = 160, 48
+ROLES = (1, 1, 1, 1, 3, 2, 3)
+"""What the network gives each bin: direct speech or not, two sharpnesses, and weights for four sums."""
+
+
+def running_means(values: Tensor, state: Tensor, decays: list[float]) -> tuple[Tensor, Tensor]:
+    """Leaky means of (..., time, width) before each time, as (..., decays, time, width), and the next state.
+
+    One matrix product does every time and decay, so training needs no loop.
+    """
+    length, count = values.shape[-2], len(decays)
+    time = torch.arange(length + 1, device=values.device).float()
+    age = time[:, None] - 1 - time[:-1]
+    decay = torch.stack([values.new_full((1, 1), one) for one in decays])
+    fresh = (1 - decay) * decay ** age.clamp(min=0) * (age >= 0)
+    kept = decay ** time[:, None] * torch.eye(count, device=values.device)[:, None]
+    weights = torch.cat([kept, fresh], -1)
+    weights = torch.cat([weights[:, :-1].flatten(0, 1), weights[:, -1]])
+    means, state = (weights @ torch.cat([state, values], -2)).split([count * length, count], -2)
+    return means.unflatten(-2, (count, length)), state
+
+
+def bin_features(
+    heard: Tensor, whitening: Tensor, traits: Tensor, past: Tensor
+) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+    """Each bin's features, (1, point) and level; and the next state. None depends on the input's level or direction."""
+    white = (whitening[:, :, :, None] * heard[:, None]).sum(2)
+    total, vector = white.split([1, 3], 1)
+    total = total + (1e-7 * total.mean(-1, keepdim=True) + 1e-24)
+    point, loudness, ones = vector / total, total.sqrt().sqrt(), torch.ones_like(total)
+    now = torch.cat([ones, loudness, loudness * point], 1)
+    means, past = running_means(now, past, [math.exp(-STRIDE / RATE / memory) for memory in MEMORIES_S])
+    # A little of the present stands in for the past at the start.
+    count, louds, points = (means + 1e-3 * now[:, :, None]).split([1, 1, 3], 1)
+    usual, points = (louds / count)[:, 0], points / louds
+    level = (loudness / usual[:, -1:].mean(-1, keepdim=True)).log()
+    features = [
+        torch.cat([(loudness / usual).log(), 0.5 * level], 1).tanh() * 2,
+        (points * point[:, :, None]).sum(1),
+        (points * points).sum(1)[:, 1:],
+        pad((point[..., 1:] * point[..., :-1]).sum(1, keepdim=True), (1, 0)),
+        traits[:, :, None].expand(-1, -1, heard.shape[2], -1),
+    ]
+    return torch.cat(features, 1), torch.cat([ones, point], 1), level.clamp(-4, 4), past
+
+
+class BinNetwork(nn.Module):
+    """Weighs each bin by its surroundings, and by a recurrent view of the whole spectrum that knows speech."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.near = nn.Sequential(nn.Conv2d(FEATURES, 16, (1, 3), padding=(0, 1)), nn.ReLU())
+        self.wider = nn.Sequential(nn.Conv2d(16, 16, (1, 5), padding=(0, 2)), nn.ReLU())
+        self.squeeze = nn.Sequential(nn.Conv2d(16, 16, (1, 8), (1, 4), (0, 2)), nn.ReLU())
+        self.embed = nn.Sequential(nn.Linear(4 * BINS, 96), nn.LayerNorm(96), nn.ReLU())
+        self.recurrent = nn.GRU(96 * FRAMES, VOICE)
+        self.from_frame, self.from_voice = nn.Linear(96, 128), nn.Linear(VOICE, 128, bias=False)
+        self.spread = nn.Linear(128, 3 * BINS)
+        self.frequency = nn.Parameter(0.1 * torch.randn(32, 1, BINS))
+        self.join, self.roles = nn.Conv2d(16 + 3, 32, 1), nn.Conv2d(32, sum(ROLES), 1)
+
+    def forward(self, features: Tensor, state: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        near = self.near(features)
+        local = near + self.wider(near)
+        frames = self.embed(self.squeeze(local).transpose(1, 2).flatten(2)).unflatten(1, (-1, FRAMES))
+        voice, state = self.recurrent(frames.flatten(2).transpose(0, 1), state)
+        voice = voice.transpose(0, 1)
+        wide = self.spread(relu(self.from_frame(frames) + self.from_voice(voice)[:, :, None]))
+        wide = wide.flatten(1, 2).unflatten(2, (3, BINS)).transpose(1, 2)
+        return self.roles(relu(self.join(torch.cat([local, wide], 1)) + self.frequency)), voice, state
+
+
+class ConeNetwork(nn.Module):
+    """Shared by all cones: looks sideways by convolution, at all the others, and back in time by a GRU."""
+
+    def __init__(self, inputs: int, outputs: int) -> None:
+        super().__init__()
+        self.enter, self.from_voice = nn.Conv1d(inputs, WIDTH, 1), nn.Linear(VOICE, WIDTH, bias=False)
+        self.place = nn.Parameter(0.1 * torch.randn(WIDTH, CELLS))
+        self.beside, self.across = nn.Conv1d(WIDTH, WIDTH, 5, padding=2), nn.Linear(CELLS, CELLS, bias=False)
+        self.recurrent = nn.GRU(WIDTH, WIDTH)
+        self.around, self.rivals = nn.Conv1d(WIDTH, WIDTH, 5, padding=4, dilation=2), nn.Conv1d(WIDTH, WIDTH, 1)
+        self.leave = nn.Conv1d(WIDTH, outputs, 1)
+
+    def forward(self, evidence: Tensor, voice: Tensor, state: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """`evidence` is (batch, steps, inputs, CELLS). Gives outputs and hidden features in that shape, and the state."""
+        batch, steps = evidence.shape[:2]
+        now = relu(self.enter(evidence.flatten(0, 1)) + self.from_voice(voice).reshape(-1, WIDTH, 1) + self.place)
+        now = now + relu(self.beside(now) + self.across(now))
+        by_time = now.reshape(batch, steps, WIDTH, CELLS).permute(1, 0, 3, 2).reshape(steps, -1, WIDTH)
+        known, state = self.recurrent(by_time, state)
+        known = known.reshape(steps, batch, CELLS, WIDTH).permute(1, 0, 3, 2).reshape(-1, WIDTH, CELLS)
+        known = known + relu(self.around(known) + self.rivals(known.amax(-1, keepdim=True)))
+        return self.leave(known).unflatten(0, (batch, steps)), known.unflatten(0, (batch, steps)), state
+
+
+class Heard(NamedTuple):
+    verdicts: Tensor
+    """(batch, steps, 5, CELLS): logits of talking, talked lately and just voiced; offset and its log scale, in cones."""
+    cues: Tensor
+    shares: Tensor
+    retention: Tensor
+    """These three are what `remember` takes."""
+    first_verdict: Tensor
+    direct: Tensor
+    """Logits that only training reads: talking, after the first pass; and each bin's being direct speech."""
+
+
+def _band_sums(weights: Tensor, values: Tensor) -> Tensor:
+    """Sum (batch, BINS, frames, CELLS) over each band and step, once for each of (batch, BINS, frames, K) weights."""
+
+    def grouped(tensor: Tensor) -> Tensor:
+        tensor = tensor.unflatten(2, (-1, FRAMES)).unflatten(1, (BANDS, -1))
+        return tensor.permute(0, 3, 1, 2, 4, 5).flatten(3, 4)
+
+    return torch.log1p((grouped(weights).transpose(-1, -2) @ grouped(values)).flatten(2, 3))
+
+
+def remember(cues: Tensor, shares: Tensor, retention: Tensor, memory: Tensor) -> Tensor:
+    """Add each cone's share of the bins to its spectrum of cues, (batch, BINS / 2, 5, cones), as the old ones fade.
+
+    `retention` is (batch, steps, cones), the log of what each step keeps.
+    """
+    total = retention.sum(1, keepdim=True)
+    if retention.shape[1] > 1:
+        kept = (total - retention.cumsum(1)).exp()
+        shares = shares * kept.repeat_interleave(FRAMES, 1)[:, None]
+    cues, shares = (tensor.reshape(len(tensor), BINS // 2, -1, tensor.shape[-1]) for tensor in (cues, shares))
+    return memory * total.exp()[:, None] + cues.transpose(-1, -2) @ shares
+
+
+class SteeredNetwork(nn.Module):
+    """Two passes share out the bins among the cones. The second knows whom the first found, which explains away
+    their side lobes and echoes. `polar` then places one talker on their cone."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.bins = BinNetwork()
+        self.first = ConeNetwork(7 * BANDS, BANDS + 1)
+        self.second = ConeNetwork(3 * BANDS + WIDTH, 6)
+        self.polar = PolarNetwork()
+        with torch.no_grad():
+            self.second.leave.get_parameter("bias").copy_(torch.tensor([-3, -3, -3, 0, 0, -4]))
+            self.bins.roles.get_parameter("bias").fill_(-2)
+
+    def initial_state(self, batch: int) -> list[Tensor]:
+        shapes = [
+            (batch, 2, WINDOW - STRIDE),
+            (batch, 5, len(MEMORIES_S), BINS),
+            (1, batch, VOICE),
+            (batch, 1, 2 * BANDS * CELLS),
+            (1, batch * CELLS, WIDTH),
+            (1, batch * CELLS, WIDTH),
+        ]
+        return [self.bins.frequency.new_zeros(shape) for shape in shapes]
+
+    def forward(self, audio: Tensor, tables: list[Tensor], state: list[Tensor]) -> tuple[Heard, list[Tensor]]:
+        whitening, quadrics, centres, traits = tables
+        tail, past, voice_state, slow, first_state, second_state = state
+        batch, steps = len(audio), audio.shape[-1] // HOP
+
+        # What each bin says, and how far to trust it.
+        heard, tail = short_time_stokes(audio, tail, STRIDE, range(1, BINS + 1))
+        features, point, level, past = bin_features(heard, whitening, traits, past)
+        roles, voice, voice_state = self.bins(features, voice_state)
+        direct, trust = roles.split([1, sum(ROLES) - 1], 1)
+        sharp, sharper, root, first_weights, plain_weights, second_weights = (6 * trust.sigmoid()).split(ROLES[1:], 1)
+        terms = torch.cat([point[:, row : row + 1] * point[:, row:] for row in range(4)], 1)
+        fit = _by_bin(terms) @ quadrics
+
+        # First pass: a vote for the cones that fit, and a plain correlation that adds up best in heavy noise.
+        votes = _band_sums(_by_bin(first_weights), (_by_bin(sharp) * fit).softmax(-1))
+        pulls = (plain_weights[:, :, None] * point[:, None, 1:]).unflatten(3, (steps, FRAMES)).sum(4)
+        pulls = pulls.unflatten(4, (BANDS, -1)).permute(0, 4, 3, 1, 5, 2).flatten(4).flatten(2, 3)
+        plain = (pulls @ centres).unflatten(2, (steps, 2)).transpose(1, 2).reshape(batch, steps, -1) / 32
+        lasting, slow = running_means(plain, slow, [0.95])
+        evidence = torch.cat([votes, torch.cat([plain, 4 * lasting[:, 0]], -1).unflatten(-1, (-1, CELLS))], 2)
+        first, known, first_state = self.first(evidence, voice, first_state)
+        prior, first_verdict = first.split([BANDS, 1], 2)
+
+        # Second pass: the same vote, leaning towards the talkers found.
+        logits = (_by_bin(sharper) * fit).reshape(batch, BANDS, -1, steps, FRAMES, CELLS)
+        shares = (logits + 3 * prior.transpose(1, 2)[:, :, None, :, None]).reshape(fit.shape).softmax(-1)
+        votes = _band_sums(_by_bin(second_weights), shares)
+        second, _, second_state = self.second(torch.cat([votes, known], 2), voice, second_state)
+        verdicts, forgetting = second.split([5, 1], 2)
+
+        cues = _by_bin(root * root * torch.cat([point, level], 1))
+        result = Heard(
+            verdicts, cues, shares, -0.01 - 2 * forgetting[:, :, 0].sigmoid(), first_verdict[:, :, 0], direct
+        )
+        return result, [tail, past, voice_state, slow, first_state, second_state]
+
+
+def _by_bin(tensor: Tensor) -> Tensor:
+    """From (batch, channels, frames, BINS) to (batch, BINS, frames, channels)."""
+    return tensor.transpose(1, 3)

@@ -1,0 +1,41 @@
+"""What a recipe can say about training, and about each network."""
+
+from dataclasses import dataclass
+
+from binaural_loc.settings import Settings, setting
+
+
+@dataclass(frozen=True)
+class TrainingSettings(Settings):
+    steps: int = setting(10_000, "Updates of the weights. The learning rate falls to zero over them.", 1, 10**9)
+    minutes: float = setting(0.0, "Finish within this time, lowering the learning rate to suit. 0 is no limit.", 0, 1e6)
+    batch: int = setting(32, "Scenes in each step, for each process.", 1, 4096)
+    learning_rate: float = setting(0.003, "The highest learning rate.", 1e-7, 1)
+    weight_decay: float = setting(0.05, "Decoupled weight decay of the matrices.", 0, 1)
+    muon: bool = setting(True, "Orthogonalise the matrices' updates (Muon). Otherwise all is AdamW.")
+    validate_every: int = setting(500, "Steps between validations, each of which saves a checkpoint.", 1, 10**9)
+    validation_batches: int = setting(16, "The size of the fixed validation set.", 1, 10_000)
+    patience: int = setting(10, "Stop after this many validations without a better loss.", 1, 10**6)
+
+
+@dataclass(frozen=True)
+class SteeredSettings(Settings):
+    average_share: float = setting(0.55, "How often a human-like head is described only as `human`.", 0, 1)
+
+
+@dataclass(frozen=True)
+class AuralNetSettings(Settings):
+    azimuth_sectors: int = setting(8, "M, the coarse sectors.", 2, 72)
+    elevation_sectors: int = setting(3, "N, the fine sectors in each, from -75 to 75 degrees.", 1, 15)
+    dropout: float = setting(0.2, "After each dense layer.", 0, 0.9)
+
+
+@dataclass(frozen=True)
+class BilSettings(Settings):
+    ear_noise_share: float = setting(0.3, "The share of scenes heard with in-ear noise.", 0, 1)
+    signed_weight: float = setting(
+        0.0,
+        "The weight of a plain cosine loss beside the absolute one, which equates hard left with hard right.",
+        0,
+        10,
+    )
