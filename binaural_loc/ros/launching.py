@@ -1,0 +1,70 @@
+"""What the launch files share. `ros2 launch` runs on the system's Python, so nothing from pip is imported here."""
+
+from pathlib import Path
+
+from ament_index_python.packages import get_package_share_directory
+from launch import Action, LaunchContext
+from launch.actions import DeclareLaunchArgument, OpaqueFunction
+from launch.conditions import IfCondition
+from launch.substitutions import LaunchConfiguration
+from launch_ros.actions import Node
+
+from binaural_loc.errors import InputError
+from binaural_loc.ros.launch_arguments import as_text, given_parameters
+from binaural_loc.ros.settings import FrameSettings, parameters
+
+SHARE = Path(get_package_share_directory("binaural_loc"))
+
+
+def flag(name: str, default: bool, description: str) -> DeclareLaunchArgument:
+    return DeclareLaunchArgument(name, default_value=as_text(default), description=description)
+
+
+def when(name: str) -> IfCondition:
+    return IfCondition(LaunchConfiguration(name))
+
+
+def arguments(*nodes: str) -> list[DeclareLaunchArgument]:
+    """An argument for each parameter of these nodes, and those that `start` reads."""
+    return [
+        DeclareLaunchArgument("namespace", default_value="", description="The namespace of the nodes and topics."),
+        DeclareLaunchArgument(
+            "params_file", default_value=str(SHARE / "config" / "nodes.yaml"), description="Arguments override it."
+        ),
+        flag("use_sim_time", False, "Whether time comes from /clock."),
+        *(
+            DeclareLaunchArgument(name, default_value="", description=f"{one.description} [{as_text(one.default)}]")
+            for name, one in parameters(*nodes).items()
+        ),
+    ]
+
+
+def start(node: str, condition: IfCondition | None = None) -> Action:
+    def actions(context: LaunchContext) -> list[Action]:
+        file = Path(context.launch_configurations["params_file"]).expanduser()
+        if not file.is_file():
+            raise InputError(f"params_file {file} does not exist: check the path")
+        given = given_parameters(node, context.launch_configurations)
+        return [_node("binaural_loc", node, [str(file), given], [])]
+
+    return OpaqueFunction(function=actions, condition=condition)
+
+
+def rviz(condition: IfCondition) -> Action:
+    def actions(context: LaunchContext) -> list[Action]:
+        given = context.launch_configurations
+        frame = given["rviz_frame"] or given["frame_id"] or FrameSettings.frame_id
+        return [_node("rviz2", "rviz2", [], ["-d", str(SHARE / "config" / "binaural_loc.rviz"), "-f", frame])]
+
+    return OpaqueFunction(function=actions, condition=condition)
+
+
+def _node(package: str, executable: str, values: list[object], options: list[str]) -> Node:
+    return Node(
+        package=package,
+        executable=executable,
+        namespace=LaunchConfiguration("namespace"),
+        parameters=[*values, {"use_sim_time": LaunchConfiguration("use_sim_time")}],
+        arguments=options,
+        output="screen",
+    )

@@ -1,0 +1,78 @@
+"""The life of a node's process: start, spin on one thread, and end cleanly."""
+
+import math
+import signal
+import time
+from collections.abc import Callable
+
+import rclpy
+from rclpy.exceptions import NameValidationException
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.impl.implementation_singleton import rclpy_implementation
+from rclpy.logging import get_logger
+from rclpy.signals import SignalHandlerOptions
+
+from binaural_loc.errors import InputError
+from binaural_loc.ros.times import now_s
+
+_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+_SIGNAL_CHECK_S = 0.2
+_MOMENT_S = 0.005
+
+
+class _Interrupted(BaseException):
+    pass
+
+
+class Runner:
+    """A node and its executor. Signals take effect between callbacks, so none is cut off in mid-publish."""
+
+    def __init__(self, name: str) -> None:
+        self._interrupted = False
+        for number in _SIGNALS:
+            signal.signal(number, self._interrupt)
+        try:
+            rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+        except (rclpy_implementation.RCLError, rclpy_implementation.UnknownROSArgsError) as error:
+            cause = " ".join(str(error).split()).split(", at ")[0]
+            raise InputError(f"{cause}: give -p NAME:=VALUE, and one type throughout a list") from error
+        self.node = rclpy.create_node(name)
+        self._executor = SingleThreadedExecutor()
+        self._executor.add_node(self.node)
+
+    def spin(self, seconds: float = math.inf) -> None:
+        """Serve callbacks for that long on the wall clock; with 0, serve one if it is ready."""
+        deadline = time.monotonic() + seconds
+        while not self._interrupted:
+            self._executor.spin_once(max(0.0, min(deadline - time.monotonic(), _SIGNAL_CHECK_S)))
+            if time.monotonic() >= deadline:
+                return
+        raise _Interrupted
+
+    def spin_until(self, time_s: float) -> None:
+        """Serve callbacks until that time on the node's clock, and for a moment even if it has passed."""
+        self.spin(_MOMENT_S)
+        while (wait_s := time_s - now_s(self.node)) > 0:
+            self.spin(min(wait_s, _SIGNAL_CHECK_S))
+
+    def _interrupt(self, _number: int, _frame: object) -> None:
+        self._interrupted = True
+
+
+def run(name: str, serve: Callable[[Runner], None]) -> int:
+    """Run a node until `serve` returns or a signal comes, and give the process's exit status."""
+    try:
+        serve(Runner(name))
+    except InputError as error:
+        get_logger(name).fatal(str(error))
+        return 1
+    except NameValidationException as error:
+        get_logger(name).fatal(f"{' '.join(str(error).split()).rstrip(' ^')}: give a name such as head/command")
+        return 1
+    except _Interrupted:
+        pass
+    finally:
+        for number in _SIGNALS:  # Ctrl-C comes twice: from the terminal, then from `ros2 launch`.
+            signal.signal(number, signal.SIG_IGN)
+        rclpy.try_shutdown()
+    return 0

@@ -1,0 +1,8 @@
+# What `head_turn.launch.py simulate:=true` sets. The topics are its own, so that no real robot obeys them.
+/**:
+  ros__parameters:
+    pan_joint: simulated_pan
+    tilt_joint: simulated_tilt
+    head_topic: simulated/joint_trajectory
+    base_topic: simulated/cmd_vel
+    base_frame: simulated_base

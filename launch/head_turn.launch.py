@@ -1,0 +1,27 @@
+"""Everything in localize.launch.py, and a head that turns to whoever talks."""
+
+from launch import LaunchDescription
+from launch.actions import GroupAction, IncludeLaunchDescription, SetLaunchConfiguration
+from launch.launch_description_sources import PythonLaunchDescriptionSource
+
+from binaural_loc.ros.launching import SHARE, arguments, flag, start, when
+
+
+def generate_launch_description() -> LaunchDescription:
+    simulation = [
+        SetLaunchConfiguration("capture", "false"),
+        SetLaunchConfiguration("params_file", str(SHARE / "config" / "simulated_robot.yaml")),
+        SetLaunchConfiguration("rviz_frame", "odom"),
+        start("simulated_robot_node"),
+    ]
+    localize = PythonLaunchDescriptionSource(str(SHARE / "launch" / "localize.launch.py"))
+    return LaunchDescription(
+        [
+            flag("simulate", False, "Whether to drive a simulated robot among talkers, in place of hardware."),
+            flag("localize", True, "Whether to start localize.launch.py too."),
+            *arguments("head_turn_node", "localizer_node", "simulated_robot_node"),
+            GroupAction(simulation, scoped=False, condition=when("simulate")),
+            IncludeLaunchDescription(localize, condition=when("localize")),
+            start("head_turn_node"),
+        ]
+    )
