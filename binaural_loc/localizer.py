@@ -16,7 +16,7 @@ from binaural_loc.heads import load_head
 from binaural_loc.models import load_model
 from binaural_loc.models.base import MOST_TALKERS
 from binaural_loc.settings import LocalizerSettings
-from binaural_loc.summary import Summary
+from binaural_loc.summary import RecapSummary, TrackSummary
 from binaural_loc.tracking.ignoring import is_ignored
 from binaural_loc.tracking.tracker import Tracker
 from binaural_loc.updates import Source, Update
@@ -64,12 +64,15 @@ class Localizer:
         return [self._update(block, orientation_at) for block in self._blocks.push(ears)]
 
     def summary(self) -> Update:
-        """One answer for everything since `reset`. A block that has begun is completed with silence."""
+        """One answer for everything since `reset`, as the head points now. A begun block is completed with silence."""
         for block in self._blocks.flush():
             self._update(block, None)
-        pooled = deepcopy(self._summary)
-        self._recap(pooled)
-        return Update(self.time_s, self._wanted(pooled.sources(self._count)), self._health.verdict)
+        if self._tracks.has_turned:
+            sources = self._tracks.sources(self._count, self._orientation)
+        else:
+            self._recap(recaps := deepcopy(self._recaps))
+            sources = recaps.sources(self._count)
+        return Update(self.time_s, self._wanted(sources), self._health.verdict)
 
     def skip(self, seconds: float) -> None:
         """Account for audio that was lost. Talkers keep their ids."""
@@ -85,7 +88,7 @@ class Localizer:
         self._model.reset()
         self._health = Health()
         self._tracker = Tracker(self.period_s, self.settings.memory_s)
-        self._summary = Summary()
+        self._recaps, self._tracks = RecapSummary(), TrackSummary()
         self._orientation: Array = np.eye(3)
         self._deaf_until_s = -np.inf
         self._steps, self._usable_s = 0, 0.0
@@ -103,16 +106,17 @@ class Localizer:
         self._steps += 1
         self._usable_s += seconds * self._health.usable
         if self._steps == self._model.span:
-            self._recap(self._summary)
+            self._recap(self._recaps)
             self._steps, self._usable_s = 0, 0.0
 
         # Follow the talkers in the fixed frame, and report them in the head's.
         if orientation_at and (orientation := orientation_at(block.end_s)) is not None:
             self._orientation = np.array(orientation, float)
         sources = self._tracker.step(block.end_s, detections if self._health.usable else [], self._orientation)
+        self._tracks.add(sources, self._orientation, seconds)
         return Update(block.end_s, self._wanted(sources), self._health.problem)
 
-    def _recap(self, summary: Summary) -> None:
+    def _recap(self, summary: RecapSummary) -> None:
         if self._usable_s:
             summary.add(self._model.recap(self._count), self._usable_s)
 

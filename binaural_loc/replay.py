@@ -5,9 +5,13 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
+from binaural_loc.arrays import RATE
 from binaural_loc.audio.device import Microphone
 from binaural_loc.audio.files import open_sound_file
 from binaural_loc.audio.pcm import decode, needs_info
+from binaural_loc.audio.whole import read_whole
 from binaural_loc.errors import InputError
 from binaural_loc.localizer import Localizer
 from binaural_loc.settings import PoseSettings
@@ -21,13 +25,30 @@ def is_bag(path: str) -> bool:
     return Path(path).is_dir() or Path(path).suffix in (".mcap", ".db3")
 
 
-def play_file(localizer: Localizer, path: str, ear_noise_seed: int | None = None) -> Iterator[Update]:
+def play_file(localizer: Localizer, path: str) -> Iterator[Update]:
     with open_sound_file(path) as (rate, chunks):
         localizer.reset(rate)
         for chunk in chunks:
             yield from localizer.process(chunk)
     if not localizer.time_s:
         raise InputError("holds no audio: record it again")
+
+
+def play_with_ear_noise(localizer: Localizer, path: str, seed: int) -> Iterator[Update]:
+    from binaural_loc.models.ear_noise import add_ear_noise  # Slow to import.
+
+    channels = localizer.settings.channels
+    with open_sound_file(path) as (rate, chunks):
+        ears = read_whole(rate, chunks, channels)
+    if ears is None:  # The noise would hide what is wrong with the channels.
+        yield from play_file(localizer, path)
+        return
+    noisy = add_ear_noise(ears, np.random.default_rng(seed))
+    localizer.reset(RATE)
+    for piece in np.array_split(noisy, range(RATE, noisy.shape[1], RATE), 1):
+        samples = np.zeros((piece.shape[1], max(channels) + 1), np.float32)
+        samples[:, channels] = piece.T
+        yield from localizer.process(samples)
 
 
 def play_bag(

@@ -124,7 +124,7 @@ class PoseSettings(Settings):
 class TurnSettings(Settings):
     """Whom to face, and how to move."""
 
-    min_confidence: float = setting(0.7, "Talkers of less confidence draw no attention.", 0, 1)
+    min_confidence: float = setting(0.5, "Talkers of less confidence draw no attention.", 0, 1)
     onset_s: float = setting(0.15, "How long someone must talk before the head turns to them.", 0, 10)
     dwell_s: float = setting(1.0, "The least time that the head stays with one talker.", 0, 60)
     interrupt_s: float = setting(3.0, "How long someone must talk over the one being faced to take over.", 0, 600)

@@ -1,16 +1,18 @@
-"""Pool a model's recaps into one answer for a whole recording, in constant memory."""
+"""One answer for a whole recording, in constant memory."""
 
 import math
 from dataclasses import replace
 
 import numpy as np
 
-from binaural_loc.geometry import POLARS, from_lateral_polar, to_azimuth_elevation, wrap
+from binaural_loc.arrays import Array
+from binaural_loc.geometry import POLARS, from_lateral_polar, mirrored, to_azimuth_elevation, wrap
 from binaural_loc.models.base import Detection
 from binaural_loc.tracking.bearing import Bearing
 from binaural_loc.updates import Source
 
 MOST_PLACES = 32
+STILL = math.radians(5)
 SAME_PLACE = math.radians(9)
 """Detections this near in lateral angle are one talker, unless they were heard together."""
 FAINT_SHARE, SURE_S = 0.2, 2.0
@@ -44,7 +46,9 @@ class _Place:
         )
 
 
-class Summary:
+class RecapSummary:
+    """For a head that stays still: the model's recaps, pooled."""
+
     def __init__(self) -> None:
         self._places: list[_Place] = []
 
@@ -62,10 +66,49 @@ class Summary:
         self._places = sorted(self._places, key=lambda place: -place.weight)[:MOST_PLACES]
 
     def sources(self, count: int | None) -> list[Source]:
-        longest_s = max((place.seconds for place in self._places), default=0.0)
-        heard = [place for place in self._places if place.seconds >= min(FAINT_SHARE * longest_s, SURE_S)]
-        kept = self._places[:count] if count else heard
-        return [_source(identity, place.mean) for identity, place in enumerate(kept, 1)]
+        kept = _worth_reporting([place.seconds for place in self._places], count)
+        return [_source(identity, self._places[index].mean) for identity, index in enumerate(kept, 1)]
+
+
+class TrackSummary:
+    """For a head that turns, whose recaps are smeared: where each track was last heard."""
+
+    def __init__(self) -> None:
+        self.has_turned = False
+        self._first: Array | None = None
+        self._heard: dict[int, tuple[float, Source, Array]] = {}
+
+    def add(self, sources: list[Source], orientation: Array, seconds: float) -> None:
+        self._first = orientation if self._first is None else self._first
+        self.has_turned |= float(np.vdot(self._first, orientation)) < 1 + 2 * math.cos(STILL)
+        for source in sources:
+            before_s = self._heard[source.id][0] if source.id in self._heard else 0.0
+            self._heard[source.id] = before_s + seconds, source, orientation
+        while len(self._heard) > MOST_PLACES:
+            del self._heard[min(self._heard, key=lambda identity: (self._heard[identity][0], identity))]
+
+    def sources(self, count: int | None, orientation: Array) -> list[Source]:
+        """As seen from a head that points this way."""
+        heard = sorted(self._heard.values(), key=lambda one: -one[0])
+        kept = [heard[index] for index in _worth_reporting([seconds for seconds, *_ in heard], count)]
+        return [_turned(source, orientation.T @ then) for _, source, then in kept]
+
+
+def _worth_reporting(seconds: list[float], count: int | None) -> list[int]:
+    least_s = 0.0 if count else min(FAINT_SHARE * max(seconds, default=0.0), SURE_S)
+    return [index for index, heard_s in enumerate(seconds) if heard_s >= least_s][:count]
+
+
+def _turned(source: Source, rotation: Array) -> Source:
+    direction, mirror = rotation @ source.direction, rotation @ mirrored(source.direction)
+    azimuth, elevation = np.degrees(to_azimuth_elevation(direction)).tolist()
+    doubt = min(source.front_probability, 1 - source.front_probability)
+    return replace(
+        source,
+        azimuth_deg=azimuth,
+        elevation_deg=None if source.elevation_deg is None else elevation,
+        front_probability=float((1 - doubt) * (direction[0] > 0) + doubt * (mirror[0] > 0)),
+    )
 
 
 def _source(identity: int, detection: Detection) -> Source:

@@ -65,10 +65,12 @@ class HeadTurner:
 
     def step(self, time_s: float, is_enabled: bool = True) -> Command:
         seconds = min(max(time_s - self._time_s, 0.0), LONGEST_STEP_S)
+        if time_s < self._time_s:  # The pose's history belongs to the old clock, so go on from the last command.
+            self._moved_s = time_s
         self._time_s = time_s
         self._base_heading += self._base_speed * seconds
         pan, tilt, base_heading = self._pose.angles_at(time_s)
-        if abs(time_s - self._moved_s) > REST_S + self._pose.settings.command_delay_s:
+        if time_s - self._moved_s > REST_S + self._pose.settings.command_delay_s:
             self._pan, self._tilt = pan, tilt
         orientation = self._pose.reference(self._frame).orientation_at(time_s)
         if abs(time_s - self._heard_s) > self.settings.stale_s:

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 @with_settings("speaking_tail_s", "command_delay_s")
 def localize(
     files: Annotated[
-        list[str] | None, typer.Argument(metavar="FILE...", help="WAV, FLAC or Ogg files, or ROS 2 bags.")
+        list[str] | None, typer.Argument(metavar="FILE", help="WAV, FLAC or Ogg files, or ROS 2 bags.")
     ] = None,
     *,
     summary: Annotated[bool, typer.Option("--summary", help="Give one answer for each file.")] = False,
@@ -32,7 +32,8 @@ def localize(
     frame_id: Annotated[str, typer.Option(help="The ears' frame, for a bag's audio that names none.")] = "",
     pose_settings: PoseSettings,
     ear_noise_seed: Annotated[
-        int | None, typer.Option(min=0, help="Add BiL's in-ear noise, with this seed. For sound files only.")
+        int | None,
+        typer.Option(min=0, help="Add BiL's in-ear noise, with this seed, to sound files of up to 10 minutes."),
     ] = None,
 ) -> None:
     """Find the talkers in recordings, replayed as if live, or at a live device."""
@@ -51,12 +52,12 @@ def localize(
     failed = False
     for name in files or ():
         try:
-            if not replay.is_bag(name):
-                updates = replay.play_file(localizer, name, ear_noise_seed)
-            elif ear_noise_seed is None:
+            if ear_noise_seed is not None:
+                updates = replay.play_with_ear_noise(localizer, name, ear_noise_seed)
+            elif replay.is_bag(name):
                 updates = replay.play_bag(localizer, name, pose_settings, topic, frame_id)
             else:
-                raise InputError("in-ear noise is for sound files: leave out --ear-noise-seed")
+                updates = replay.play_file(localizer, name)
             _report(name, updates, localizer, summary, as_json)
         except InputError as error:
             complain(name, error)
@@ -66,14 +67,15 @@ def localize(
 
 def _report(name: str, updates: Iterator["Update"], localizer: "Localizer", summary: bool, as_json: bool) -> None:
     show = print_json if as_json else Table().print
-    problem, count = None, 0
-    for count, update in enumerate(updates, 1):  # noqa: B007
+    problem, is_shown = None, False
+    for update in updates:
         if update.problem not in (None, problem):
             complain(name, problem := update.problem)
         if not summary:
             show(name, update)
+            is_shown = True
     whole = localizer.summary()
     if whole.problem and not problem:
         complain(name, whole.problem)
-    if summary or not count:
+    if not is_shown:  # Also a file shorter than one update.
         show(name, whole)

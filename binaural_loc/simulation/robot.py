@@ -73,7 +73,7 @@ class Robot:
     def listen(self, seconds: float) -> Array:
         """Let time pass, in whole `STEP_S`. Returns what the ears hear: float32, (frames, 2), at `arrays.RATE`."""
         blocks = [self._step() for _ in range(max(round(seconds / STEP_S), 1))]
-        return (HEADROOM * np.concatenate(blocks, 1).T).astype(np.float32)
+        return np.ascontiguousarray(HEADROOM * np.concatenate(blocks, 1).T, np.float32)
 
     def _step(self) -> Array:
         while self._sent and self._sent[0][0] <= self.time_s + STEP_S / 2:

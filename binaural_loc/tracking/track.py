@@ -11,6 +11,8 @@ from binaural_loc.updates import Source
 
 SUREST_CUE = 0.98
 """The most that the head's own cues can say about front and back, so that motion can overrule them."""
+TOSS_UP = 0.05
+"""Odds this near to even are reported as even, and as in front, so that the azimuth does not flicker."""
 _NEAR_PEAK = np.arange(-12, 13)
 
 
@@ -42,7 +44,9 @@ class Track:
         moved = min(max(float(self.belief.azimuths @ in_front), 1e-6), 1 - 1e-6)
         cue = min(max(detection.front_probability, 1 - SUREST_CUE), SUREST_CUE)
         front_probability = moved * cue / (moved * cue + (1 - moved) * (1 - cue))
-        is_front = front_probability > 0.4999
+        if abs(front_probability - 0.5) < TOSS_UP:
+            front_probability = 0.5
+        is_front = front_probability >= 0.5
         side = self._bearing.front if is_front else self._bearing.back
 
         azimuth, azimuth_std = side.azimuth, side.azimuth_std

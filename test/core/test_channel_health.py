@@ -1,0 +1,70 @@
+import numpy as np
+import pytest
+from bursts import azimuths, heard, localizer
+
+from binaural_loc.arrays import RATE
+from binaural_loc.audio import health
+
+HISS = np.random.default_rng(9).standard_normal((4 * RATE, 2))
+
+
+def pcm(audio):
+    return np.round(audio * 32767).astype(np.int16)
+
+
+FAULTS = {
+    "zeros": (lambda x: x * 0, health.SILENT),
+    "an offset alone": (lambda x: x * 0 + (0.1, -0.2), health.SILENT),
+    "left zeros": (lambda x: x * (0, 1), health.DEAD_LEFT),
+    "right stuck": (lambda x: x * (1, 0) + (0, 0.25), health.DEAD_RIGHT),
+    "copied": (lambda x: x[:, [0, 0]], health.DUPLICATED),
+    "copied with a gain": (lambda x: x[:, [0, 0]] * (1, 0.6), health.DUPLICATED),
+    "copied and inverted": (lambda x: x[:, [0, 0]] * (1, -1), health.DUPLICATED),
+}
+
+
+@pytest.mark.parametrize("encode", [pcm, np.float32])
+@pytest.mark.parametrize("fault", FAULTS)
+def test_faulty_channels_give_no_direction_and_say_why(fault, encode):
+    spoil, problem = FAULTS[fault]
+    ears = localizer(sources=1)
+    updates = ears.process(encode(spoil(heard(30, 4))))
+    assert not azimuths([*updates, ears.summary()])
+    assert updates[-1].problem == ears.summary().problem == problem
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_even_a_short_recording_gets_the_reason(fault):
+    spoil, problem = FAULTS[fault]
+    ears = localizer()
+    ears.process(pcm(spoil(heard(30, 0.2))))
+    assert ears.summary().problem == problem
+
+
+@pytest.mark.parametrize("fault", ["left zeros", "copied"])
+def test_a_fault_can_come_and_go(fault):
+    spoil, problem = FAULTS[fault]
+    ears = localizer()
+    ears.process(heard(30))
+    broken = ears.process(spoil(heard(30, 4)))[-10:]
+    assert {(update.problem, update.sources) for update in broken} == {(problem, ())}
+    mended = ears.process(heard(30))
+    assert not any(update.problem for update in mended)
+    assert azimuths(mended)[-1] == pytest.approx(30, abs=2)
+
+
+@pytest.mark.parametrize(
+    "audio",
+    [
+        pytest.param(pcm(heard(30, 4, floor=0) * (5e-4, 2e-4)), id="a few bits, one ear shaded"),
+        pytest.param(pcm(heard(0, 4) * 0.01 + 3e-5 * HISS), id="quiet and dead ahead"),
+        pytest.param(heard(0, 4, floor=1e-4), id="nearly noiseless and dead ahead"),
+        pytest.param(np.concatenate([heard(30), heard(0, 2, floor=0), heard(30)]), id="noiseless, passing ahead"),
+        pytest.param(np.concatenate([np.zeros((RATE, 2)), heard(30), np.zeros((9 * RATE, 2))]), id="gated pauses"),
+    ],
+)
+def test_sound_channels_are_never_blamed(audio):
+    ears = localizer()
+    updates = [*ears.process(audio), ears.summary()]
+    assert azimuths(updates)
+    assert not any(update.problem for update in updates)

@@ -1,0 +1,76 @@
+import numpy as np
+import pytest
+from bursts import bursts, heard, localizer, robot_among
+from messages import transform
+
+from binaural_loc.arrays import RATE
+from binaural_loc.audio.pcm import Pcm
+from binaural_loc.simulation.robot import Emitter
+from binaural_loc.stamped import StampedLocalizer
+from binaural_loc.tracking.pose import HeadPose
+
+STAMPS = 1000 + 0.05 * np.arange(40)
+
+
+def play(stamps, stamped=None, rate=RATE):
+    stamped = stamped or StampedLocalizer(localizer(), HeadPose())
+    chunks = np.split(heard(30, 0.05 * len(stamps), rate), len(stamps))
+    return [u for chunk, at in zip(chunks, stamps, strict=True) for u in stamped.hear(Pcm(chunk, rate), at, "ears")]
+
+
+def times(updates):
+    return np.array([update.time_s for update in updates])
+
+
+def test_updates_carry_the_stamps_clock_even_at_a_new_rate():
+    assert times(play(STAMPS, rate=48000)) == pytest.approx(STAMPS + 0.05, abs=1e-6)
+
+
+def test_jitter_is_smoothed_and_drift_followed():
+    drifting = STAMPS + 0.001 * np.arange(40)
+    errors = times(play(drifting + np.random.default_rng(0).uniform(-0.015, 0.015, 40))) - drifting - 0.05
+    assert abs(errors[10:]).max() < 0.012
+
+
+def test_lost_chunks_are_counted_and_talkers_kept():
+    stamps, stamped = np.delete(STAMPS, [20, 30, 31]), StampedLocalizer(localizer(), HeadPose())
+    updates = play(stamps, stamped)
+    assert times(updates) == pytest.approx(stamps + 0.05, abs=1e-6)
+    assert stamped.lost_s == pytest.approx(0.15)
+    assert {source.id for update in updates for source in update.sources} == {1}
+
+
+def test_repeated_chunks_are_dropped():
+    assert times(play(np.repeat(STAMPS[:20], 2))) == pytest.approx(STAMPS[:20] + 0.05, abs=1e-6)
+
+
+def test_audio_without_stamps_runs_on():
+    assert times(play(np.zeros(40))) == pytest.approx(0.05 * np.arange(1, 41))
+
+
+def test_a_jump_back_starts_afresh():
+    stamped = StampedLocalizer(localizer(), HeadPose())
+    assert play(STAMPS, stamped) == play(STAMPS, stamped)
+
+
+def test_transforms_that_stop_do_not_stop_the_updates():
+    stamped = StampedLocalizer(localizer(), HeadPose())
+    stamped.pose.receive("tf", transform("odom", "ears", STAMPS[0]))
+    assert len(play(STAMPS, stamped)) == 40
+
+
+@pytest.mark.parametrize("late_chunks", [0, 6])
+def test_late_transforms_still_settle_front_and_back(late_chunks):
+    robot, stamped = robot_among(Emitter(bursts(3), np.radians(-160))), StampedLocalizer(localizer(), HeadPose())
+    transforms, updates = [], []
+    while robot.time_s < 3:
+        robot.command(np.radians(np.clip(120 * (robot.time_s - 1), 0, 25)), 0, 0)
+        stamp_s, samples = robot.time_s + 5, robot.listen(0.05)
+        transforms.append(transform("odom", "ears", robot.time_s + 5, robot.pan))
+        if len(transforms) > late_chunks:
+            stamped.pose.receive("tf", transforms.pop(0))
+        updates += stamped.hear(Pcm(samples, RATE), stamp_s, "ears")
+    updates += stamped.finish()
+    assert len(updates) == 60
+    assert abs(updates[-1].sources[0].azimuth_deg) == pytest.approx(175, abs=4)
+    assert updates[-1].sources[0].front_probability < 0.05
