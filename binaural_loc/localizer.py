@@ -12,7 +12,7 @@ from binaural_loc.audio.blocks import Block, BlockCutter
 from binaural_loc.audio.ears import pick_ears
 from binaural_loc.audio.health import Health
 from binaural_loc.errors import InputError
-from binaural_loc.heads import load_head
+from binaural_loc.heads import Head, load_head
 from binaural_loc.models import load_model
 from binaural_loc.models.base import MOST_TALKERS
 from binaural_loc.settings import LocalizerSettings
@@ -28,18 +28,26 @@ OrientationAt = Callable[[float], "Array | None"]
 class Localizer:
     """Finds the talkers in a stream of samples, and follows them.
 
-    Keyword arguments such as `model`, `head` and `channels` change `settings`. With `sources`, the number of
-    talkers is known, and exactly that many are reported, however faint.
+    Keyword arguments such as `model`, `head` and `channels` change `settings`; `head` may also be a loaded `Head`.
+    With `sources`, the number of talkers is known, and exactly that many are reported, however faint.
     """
 
     def __init__(
-        self, sample_rate: int, settings: LocalizerSettings | None = None, *, sources: int | None = None, **changes: Any
+        self,
+        sample_rate: int,
+        settings: LocalizerSettings | None = None,
+        *,
+        head: str | Head | None = None,
+        sources: int | None = None,
+        **changes: Any,
     ) -> None:
         if sources not in (None, *range(1, MOST_TALKERS + 1)):
             raise InputError(f"sources cannot be {sources!r}: give 1 to {MOST_TALKERS}, or leave it out")
+        if head is not None:
+            changes["head"] = head.name if isinstance(head, Head) else head
         self.settings = (settings or LocalizerSettings()).changed(**changes)
         self._count = sources and int(sources)
-        self._model = load_model(self.settings.model, load_head(self.settings.head))
+        self._model = load_model(self.settings.model, head if isinstance(head, Head) else load_head(self.settings.head))
         self.period_s = self._model.hop / RATE
         """The time between updates."""
         self._blocks = BlockCutter(sample_rate, self._model.hop)

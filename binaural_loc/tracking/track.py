@@ -40,7 +40,7 @@ class Track:
         """The talker as seen from a head that points this way."""
         detection = self._bearing.detection
         # Motion and the head's cues are weighed only here: the cues' error is the same each step, and must not add up.
-        in_front = np.dot(orientation[:2, 0], COMPASS) > 0
+        in_front = 0.5 + 0.5 * np.tanh(np.dot(orientation[:2, 0] * (2 / CELL), COMPASS))
         moved = min(max(float(self.belief.azimuths @ in_front), 1e-6), 1 - 1e-6)
         cue = min(max(detection.front_probability, 1 - SUREST_CUE), SUREST_CUE)
         front_probability = moved * cue / (moved * cue + (1 - moved) * (1 - cue))
@@ -51,7 +51,7 @@ class Track:
 
         azimuth, azimuth_std = side.azimuth, side.azimuth_std
         if not is_steady:  # The detection lags behind the turn, but the belief does not.
-            azimuth, spread = _peak(self.belief.azimuths * (in_front == is_front))
+            azimuth, spread = _peak(self.belief.azimuths * (in_front if is_front else 1 - in_front))
             azimuth_std = math.hypot(azimuth_std, min(spread, blur))
         level = math.cos(side.elevation)
         fixed = (level * math.cos(azimuth), level * math.sin(azimuth), math.sin(side.elevation))

@@ -88,6 +88,10 @@ def test_picks_two_of_many_channels():
     assert localizer(channels=(4, 1)).process(audio) == localizer().process(heard(30))
 
 
+def test_takes_a_loaded_head():
+    assert Localizer(RATE, model="srp", head=load_head(HEAD)).process(heard(30)) == localizer().process(heard(30))
+
+
 def test_reset_forgets_everything():
     ears = localizer()
     first = ears.process(heard(30, 1.03))
