@@ -20,9 +20,7 @@ STEP_S = BLOCK / RATE
 COMMAND_DELAY_S = 0.075
 SERVO_LAG_S = 0.03
 """The time constant with which a joint closes on its command."""
-SERVO_GAIN = 10 ** (-10 / 20)
 LOUD_SPEED = math.radians(120)
-"""At this speed the servos are `SERVO_GAIN` as loud as a sound of unit power."""
 HEADROOM = 0.03
 
 
@@ -46,14 +44,16 @@ class Emitter:
 class Robot:
     """A pan-tilt head on a base that turns. Angles are radians, signed by REP-103."""
 
-    def __init__(self, ears: Ears, room: Room, emitters: Sequence[Emitter], ambience: Array, rng: Rng) -> None:
-        """`ambience` is (ears, samples), and repeats."""
+    def __init__(
+        self, ears: Ears, room: Room, emitters: Sequence[Emitter], ambience: Array, rng: Rng, servo_db: float = -10
+    ) -> None:
+        """`ambience` is (ears, samples), and repeats. `servo_db` is against unit power, at `LOUD_SPEED`."""
         self.emitters = emitters
         self.pan = self.tilt = self.base_heading = 0.0
         self._paths = [_Path(ears, room, emitter, int(rng.integers(2**32))) for emitter in emitters]
         self._ambience = ambience
         below = ears.responses[ears.nearest(from_azimuth_elevation(rng.uniform(0, 2 * np.pi), -1.0))]
-        self._whine = SERVO_GAIN * unit_power(convolve(motor(rng, 2 * RATE), below[:, None]))
+        self._whine = 10 ** (servo_db / 20) * unit_power(convolve(motor(rng, 2 * RATE), below[:, None]))
         self._sent: deque[tuple[float, tuple[float, float, float]]] = deque()
         self._obeyed = (0.0, 0.0, 0.0)
         self._steps, self._loudness = 0, 0.0

@@ -50,7 +50,8 @@ def _ears():
     return Ears(load_head(HEAD), np.random.default_rng(0))
 
 
-def robot_among(*emitters, t60_s=0.25):
+def robot_among(*emitters, t60_s=0.25, servo_db=-60):
+    """Its servos are silent unless asked for, because `srp` would take them for a voice too."""
     rng = np.random.default_rng(0)
     room = Room(np.array([6.0, 5.0, 3.0]), np.array([2.7, 2.4, 1.3]), t60_s)
-    return Robot(_ears(), room, emitters, 0.03 * rng.standard_normal((2, RATE)), rng)
+    return Robot(_ears(), room, emitters, 0.03 * rng.standard_normal((2, RATE)), rng, servo_db)

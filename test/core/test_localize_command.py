@@ -132,11 +132,11 @@ def test_help_shows_the_declared_settings():
 
 def turning_bag(layout="AudioDataStamped", by="tf"):
     """A talker at 140 degrees, and a head that turns 30 degrees to the left after a second."""
-    robot = robot_among(Emitter(8 * bursts(3), np.radians(140)))
+    robot = robot_among(Emitter(bursts(3), np.radians(140)))
     messages = [(100.0, "/tf_static", transform("head", "ears"))]
     while robot.time_s < 3:
         robot.command(np.radians(np.clip(120 * (robot.time_s - 1), 0, 30)), 0, 0)
-        chunk, now = audio(100 + robot.time_s, robot.listen(0.05) / 4, RATE, layout), 100 + robot.time_s
+        chunk, now = audio(100 + robot.time_s, robot.listen(0.05), RATE, layout), 100 + robot.time_s
         moved = transform("odom", "head", now, robot.pan) if by == "tf" else joint_state(now, neck=robot.pan)
         messages += [(now, f"/{by}", moved), (now + 0.001, "/mic/audio_stamped", chunk)]
     return messages + [(104.0, "/mic/audio_info", audio_info(RATE))] * (layout == "AudioDataStamped")

@@ -18,7 +18,7 @@ def test_the_ears_hear_from_where_the_head_points():
 
 
 def test_servos_start_late_and_whine_only_while_they_move():
-    robot = robot_among()
+    robot = robot_among(servo_db=-10)
     resting = robot.listen(0.5).std()
     robot.command(0, 0, np.radians(120))
     robot.listen(0.075)
