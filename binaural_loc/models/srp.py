@@ -45,7 +45,8 @@ class Srp:
         self._tail = audio[:, self.hop :]
         left, right = np.fft.rfft(sliding_window_view(audio, WINDOW, 1)[:, ::STRIDE] * self._window)[..., BINS]
         cross = left * right.conj()
-        self._cross.append((cross / (np.abs(cross) + 1e-30)).mean(0).astype(np.complex64))
+        floor = 1e-4 * np.abs(cross).mean() + 1e-30  # or an empty band would be whitened into evidence
+        self._cross.append((cross / (np.abs(cross) + floor)).mean(0).astype(np.complex64))
         return self._locate(LIVE_STEPS, count) if count or self._gate.is_open else []
 
     def recap(self, count: int | None = None) -> list[Detection]:

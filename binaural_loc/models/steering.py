@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from binaural_loc.arrays import RATE, Array
-from binaural_loc.geometry import LATERALS, POLARS, from_lateral_polar
+from binaural_loc.geometry import LATERALS, POLARS, even_directions, from_lateral_polar
 from binaural_loc.heads.base import Head, covariance
 
 HOP, FRAMES, WINDOW = 800, 4, 400
@@ -34,8 +34,8 @@ class Tables(NamedTuple):
     """(4, 4, BINS): from Stokes parameters as heard to whitened ones."""
     quadrics: Array
     """(BINS, 10, CELLS): the log-likelihood ratio of each cone, as a quadratic in the point."""
-    centres: Array
-    """(BANDS, 3 * BINS / BANDS, CELLS): the mean point of each cone."""
+    chance: Array
+    """(BINS, 1, CELLS): the mean of that ratio in diffuse noise."""
     traits: Array
     """(3, BINS): how tight the cones are, how coherent diffuse sound is, and whether the head is only an average."""
     cones: Array
@@ -73,9 +73,9 @@ def steering_tables(head: Head) -> Tables:
     )
     cones = np.concatenate([fine[:4].mean(2).swapaxes(0, 1), np.broadcast_to(about, (len(LATERALS), *about.shape))], 1)
     fine = fine.reshape(*fine.shape[:3], BANDS, -1).transpose(1, 3, 0, 4, 2)
-    by_band = centres.reshape(BANDS, -1, len(LATERALS), 3).transpose(0, 1, 3, 2).reshape(BANDS, -1, len(LATERALS))
+    chance = _diffuse_terms(root @ diffuse @ root)[:, None] @ quadrics
     spare_cell = ((0, 0), (0, 0), (0, 1))
-    tables = (whitening, np.pad(quadrics, spare_cell), np.pad(by_band, spare_cell), traits, cones)
+    tables = (whitening, np.pad(quadrics, spare_cell), np.pad(chance, spare_cell), traits, cones)
     return Tables(
         *(np.ascontiguousarray(t, np.float32) for t in (*tables, fine.reshape(*fine.shape[:2], -1, len(POLARS))))
     )
@@ -94,6 +94,14 @@ def _quadrics(centres: Array, covariances: Array) -> Array:
     form = -away.swapaxes(-1, -2) @ np.linalg.inv(covariances) @ away / 2
     form[..., 0, 0] += np.log(2 * BLUR / np.sqrt(np.linalg.det(covariances)))
     return np.asarray((form[..., FIRST, SECOND] * np.where(FIRST == SECOND, 1, 2)).swapaxes(1, 2))
+
+
+def _diffuse_terms(covariances: Array) -> Array:
+    """(BINS, 10): the mean of each quadratic term, for Gaussian noise with these covariances between the ears."""
+    mean = np.einsum("iab,fba->fi", _PAULI, covariances).real
+    points = np.insert(even_directions(400), 0, 1, 1)
+    density = (1 - mean[:, 1:] / mean[:, :1] @ points[:, 1:].T) ** -2
+    return np.asarray(density / density.sum(1, keepdims=True) @ (points[:, FIRST] * points[:, SECOND]))
 
 
 def _halved(table: Array) -> Array:

@@ -47,12 +47,12 @@ def make_scene(corpus: Corpus, settings: SceneSettings, rng: Rng) -> Scene:
 
     # Noise is set against the speech while someone talks, not against its mean over the pauses.
     level = np.float32(np.sqrt(power(speech) / voiced.any(0).mean()) if voiced.any() else 1)
-    snr_db = rng.uniform(*settings.snr_db)
+    snr_db = _uniform(rng, settings.snr_db)
     audio = speech + unit_power(stage.ambience()) * (level * _gain(-snr_db))
     if rng.random() < settings.sources_share:
         sounds = [stage.noise() for _ in range(rng.choice([1, 1, 2]))]
         heard = stage.hear(sounds, [stage.path(stage.seats(1)[0], 0) for _ in sounds])[1]
-        audio += unit_power(heard) * (level * _gain(-rng.uniform(*settings.sources_snr_db)))
+        audio += unit_power(heard) * (level * _gain(-_uniform(rng, settings.sources_snr_db)))
 
     silent = int(min(rng.integers(stage.blocks), *voiced.argmax(1), stage.blocks - 4))
     audio, direct = record(np.stack([audio, direct]), RUN_UP * BLOCK, silent * BLOCK, corpus.synthetic, settings, rng)
@@ -65,7 +65,14 @@ def random_room(settings: SceneSettings, rng: Rng) -> Room:
     size[2] = rng.uniform(2.4, 2.6 + size[:2].min() / 3)
     listener = np.append(rng.uniform(0.5, size[:2] - 0.5), rng.uniform(0.6, size[2] / 2 + 0.4))
     facing = from_azimuth_elevation(rng.uniform(0, 2 * np.pi) + np.array([0, np.pi / 2, 0]), [0, 0, np.pi / 2]).T
-    return Room(size, listener, rng.uniform(*settings.t60_s), rng.uniform(0.5, 1.1), rng.uniform(0, 0.6), facing)
+    # Small rooms seldom ring long: their walls absorb at least an eighth.
+    shortest, longest = settings.t60_s
+    t60_s = rng.uniform(shortest, np.clip(0.161 * 8 / (2 / size).sum(), shortest, longest))
+    return Room(size, listener, t60_s, rng.uniform(0.5, 1.1), rng.uniform(0, 0.6), facing)
+
+
+def _uniform(rng: Rng, span: tuple[float, ...]) -> float:
+    return rng.uniform(span[0], span[1])
 
 
 def _gain(decibels: float) -> np.float32:
@@ -77,7 +84,7 @@ class _Stage:
 
     def __init__(self, corpus: Corpus, settings: SceneSettings, rng: Rng) -> None:
         self.corpus, self.settings, self.rng = corpus, settings, rng
-        self.rig = corpus.rigs[rng.integers(len(corpus.rigs))]
+        self.rig = corpus.rigs[int(rng.integers(len(corpus.rigs)))]
         self.ears, self.room = self.rig.ears, random_room(settings, rng)
         self.blocks = RUN_UP + round(settings.seconds * RATE / BLOCK)
         self.length = self.blocks * BLOCK
@@ -169,7 +176,7 @@ class _Stage:
             heading = self.room.facing @ self.ears.directions[middle]
             distance = min(log_uniform(rng, *self.settings.distance_m), 0.9 * self.room.reach(heading))
             # A mouth or loudspeaker that faces the head sends less into the room.
-            room = self.room.reverberation(self.ears, distance * heading, rng) * _gain(rng.uniform(-6, 1))
+            room = self.room.reverberation(self.ears, distance * heading, rng) * _gain(rng.uniform(-8, 1))
             energy = np.vdot(room, room) + np.vdot(self.ears.responses[middle], self.ears.responses[middle])
             scaled = sound * np.float32(np.sqrt(2 / energy))
             direct += convolve(scaled, self.ears.responses[path].transpose(1, 0, 2))

@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from binaural_loc.errors import InputError
 from binaural_loc.settings import Settings, setting
 
-Range = tuple[float, ...]
-
 
 @dataclass(frozen=True)
 class SceneSettings(Settings):
@@ -17,16 +15,16 @@ class SceneSettings(Settings):
     together_share: float = setting(0.5, "All talk from start to end. Otherwise each starts and stops at random.", 0, 1)
     level_spread_db: float = setting(6.0, "Talkers lie up to this far above or below each other's mean level.", 0, 30)
     apart_deg: float = setting(10.0, "The least difference in lateral angle between talkers at the start.", 0, 30)
-    elevation_deg: Range = setting((-60, 75), "Where talkers may be.", -90, 90)
+    elevation_deg: tuple[float, ...] = setting((-60, 75), "Where talkers may be.", -90, 90)
     upright_share: float = setting(0.6, "Talkers stay near the height of the ears.", 0, 1)
-    distance_m: Range = setting((0.7, 4), "From the head, as far as the walls allow.", 0.3, 30)
+    distance_m: tuple[float, ...] = setting((0.7, 4), "From the head, as far as the walls allow.", 0.3, 30)
     walking_share: float = setting(0.0, "For each talker: walks round the head at up to 40 degrees a second.", 0, 1)
     turning_share: float = setting(0.0, "The head turns once, at 30 to 180 degrees a second.", 0, 1)
-    room_m: Range = setting((3, 14), "The length and the width of the room.", 2, 50)
-    t60_s: Range = setting((0.12, 1.0), "The reverberation time.", 0.02, 3)
-    snr_db: Range = setting((-5, 30), "All speech over the diffuse noise, at the ears.", -40, 100)
+    room_m: tuple[float, ...] = setting((3, 14), "The length and the width of the room.", 2, 50)
+    t60_s: tuple[float, ...] = setting((0.12, 1.0), "The reverberation time.", 0.02, 3)
+    snr_db: tuple[float, ...] = setting((-5, 30), "All speech over the diffuse noise, at the ears.", -40, 100)
     sources_share: float = setting(0.5, "One or two noises come from places of their own.", 0, 1)
-    sources_snr_db: Range = setting((-3, 20), "All speech over those noises.", -40, 100)
+    sources_snr_db: tuple[float, ...] = setting((-3, 20), "All speech over those noises.", -40, 100)
     synthetic_clips: int = setting(100, "Made-up noises (hum, servos, clatter, music) added to the folder's.", 1, 20000)
     microphone_db: float = setting(1.0, "The usual difference in gain between the microphones.", 0, 10)
     flaws_share: float = setting(0.25, "One flaw: hum on both wires, a narrow band, clipping or leading silence.", 0, 1)

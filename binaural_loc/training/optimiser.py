@@ -17,7 +17,7 @@ MOMENTUM = 0.95
 class Optimiser(torch.optim.AdamW):
     def __init__(self, network: nn.Module, settings: TrainingSettings) -> None:
         self._stacked = {id(module.weight) for module in network.modules() if isinstance(module, Branches)}
-        matrices, others = [], []
+        matrices, others = list[Tensor](), list[Tensor]()
         for name, weight in network.named_parameters():
             is_matrix = "weight" in name and weight.ndim > 1 and min(self._as_matrices(weight, weight).shape[1:]) > 4
             (matrices if is_matrix else others).append(weight)
@@ -46,16 +46,17 @@ class Optimiser(torch.optim.AdamW):
             momentum = self.state[weight]["momentum"].lerp_(weight.grad, 1 - MOMENTUM)
             update = self._as_matrices(weight, weight.grad.lerp(momentum, MOMENTUM).contiguous())
             weight.grad = None  # so that AdamW leaves it alone
-            # Padding with zeros changes nothing, and lets matrices of about one size share their products.
-            alike[update.shape[1] > 64, update.shape[2] > 256].append((self._as_matrices(weight, weight), update))
+            # Padding with zeros changes nothing, and lets the small matrices share their products.
+            size = update.shape[1:] if update.shape[1] > 48 else update.shape[2] > 256
+            alike[size].append((self._as_matrices(weight, weight), update))
         for pairs in alike.values():
             rows, columns = (max(update.shape[axis] for _, update in pairs) for axis in (1, 2))
             padded = [pad(update, (0, columns - update.shape[2], 0, rows - update.shape[1])) for _, update in pairs]
             results = orthogonalised(torch.cat(padded)).split([len(update) for update in padded])
             for (weight, _), result in zip(pairs, results, strict=True):
-                size = group["lr"] * 0.2 * weight.shape[2] ** 0.5  # about as large as AdamW's steps
+                rate = group["lr"] * 0.2 * weight.shape[2] ** 0.5  # about as large as AdamW's steps
                 weight.mul_(1 - group["lr"] * group["weight_decay"])
-                weight.sub_(result[:, : weight.shape[1], : weight.shape[2]], alpha=size)
+                weight.sub_(result[:, : weight.shape[1], : weight.shape[2]], alpha=rate)
 
 
 def orthogonalised(matrices: Tensor) -> Tensor:

@@ -14,7 +14,7 @@ FILTERS, SHARED, SECTOR = 64, 200, 48
 
 
 def gammatone(device: torch.device) -> Tensor:
-    """Power responses, (BINS, FILTERS), of fourth-order gammatone filters spaced on the ERB scale from 50 to 8000 Hz."""
+    """Power responses, (BINS, FILTERS), of fourth-order gammatone filters, ERB-spaced from 50 to 8000 Hz."""
     low, high = (math.log(1 + 0.00437 * hertz) for hertz in (50, 8000))
     scale = torch.exp(low + (high - low) / (FILTERS - 1) * torch.arange(FILTERS, device=device).float())
     frequencies = torch.arange(BINS.start, BINS.stop, device=device).float()[:, None] * (RATE / WINDOW)

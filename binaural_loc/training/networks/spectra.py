@@ -1,4 +1,4 @@
-"""Short-time spectra as matrix products, which export to ONNX where the complex STFT does not."""
+"""Short-time spectra. They export as a matrix product, because the complex FFT does not export well."""
 
 import math
 
@@ -24,10 +24,16 @@ def short_time_stokes(
     size = tail.shape[-1] + stride
     time = torch.arange(size, device=audio.device)
     window = pedestal - (1 - pedestal) * torch.cos(time.float() * (2 * math.pi / size))
-    basis = window[:, None] * fourier(time, torch.arange(bins.start, bins.stop, device=audio.device), size)
     audio = torch.cat([tail, audio], -1)
-    left, right = (audio.unfold(-1, size, stride) @ basis).split(1, 1)
-    return torch.cat(stokes(*left.split(len(bins), -1), *right.split(len(bins), -1)), 1), audio[..., stride - size :]
+    frames = audio.unfold(-1, size, stride)
+    if torch.onnx.is_in_onnx_export():
+        basis = window[:, None] * fourier(time, torch.arange(bins.start, bins.stop), size)
+        real, imaginary = (frames @ basis).split(len(bins), -1)
+    else:
+        spectra = torch.fft.rfft(frames * window)[..., bins.start : bins.stop]
+        real, imaginary = spectra.real.contiguous(), spectra.imag.contiguous()
+    (left_re, right_re), (left_im, right_im) = real.split(1, 1), imaginary.split(1, 1)
+    return torch.cat(stokes(left_re, left_im, right_re, right_im), 1), audio[..., stride - size :]
 
 
 def gcc_phat(parameters: Tensor, bins: range, size: int, lags: range) -> Tensor:

@@ -98,22 +98,24 @@ class ConeNetwork(nn.Module):
         self.recurrent = nn.GRU(WIDTH, WIDTH)
         self.around, self.rivals = nn.Conv1d(WIDTH, WIDTH, 5, padding=4, dilation=2), nn.Conv1d(WIDTH, WIDTH, 1)
         self.leave = nn.Conv1d(WIDTH, outputs, 1)
+        nn.init.zeros_(self.from_voice.weight)
 
     def forward(self, evidence: Tensor, voice: Tensor, state: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        """`evidence` is (batch, steps, inputs, CELLS). Gives outputs and hidden features in that shape, and the state."""
+        """From (batch, steps, inputs, CELLS): outputs and hidden features in that layout, and the next state."""
         batch, steps = evidence.shape[:2]
         now = relu(self.enter(evidence.flatten(0, 1)) + self.from_voice(voice).reshape(-1, WIDTH, 1) + self.place)
         now = now + relu(self.beside(now) + self.across(now))
         by_time = now.reshape(batch, steps, WIDTH, CELLS).permute(1, 0, 3, 2).reshape(steps, -1, WIDTH)
         known, state = self.recurrent(by_time, state)
         known = known.reshape(steps, batch, CELLS, WIDTH).permute(1, 0, 3, 2).reshape(-1, WIDTH, CELLS)
+        known = known + now
         known = known + relu(self.around(known) + self.rivals(known.amax(-1, keepdim=True)))
         return self.leave(known).unflatten(0, (batch, steps)), known.unflatten(0, (batch, steps)), state
 
 
 class Heard(NamedTuple):
     verdicts: Tensor
-    """(batch, steps, 5, CELLS): logits of talking, talked lately and just voiced; offset and its log scale, in cones."""
+    """(batch, steps, 5, CELLS): logits of talking, talked lately, just voiced; offset and log scale, in cones."""
     cues: Tensor
     shares: Tensor
     retention: Tensor
@@ -123,14 +125,24 @@ class Heard(NamedTuple):
     """Logits that only training reads: talking, after the first pass; and each bin's being direct speech."""
 
 
-def _band_sums(weights: Tensor, values: Tensor) -> Tensor:
-    """Sum (batch, BINS, frames, CELLS) over each band and step, once for each of (batch, BINS, frames, K) weights."""
+def _by_band(tensor: Tensor) -> Tensor:
+    """From (batch, channels, BINS, frames) to (batch, steps, BANDS, channels, a band's bins in a step)."""
+    tensor = tensor.unflatten(3, (-1, FRAMES)).unflatten(2, (BANDS, -1))
+    return tensor.permute(0, 4, 1, 2, 3, 5).flatten(4).transpose(2, 3)
 
-    def grouped(tensor: Tensor) -> Tensor:
-        tensor = tensor.unflatten(2, (-1, FRAMES)).unflatten(1, (BANDS, -1))
-        return tensor.permute(0, 3, 1, 2, 4, 5).flatten(3, 4)
 
-    return torch.log1p((grouped(weights).transpose(-1, -2) @ grouped(values)).flatten(2, 3))
+def _cells_by_band(tensor: Tensor) -> Tensor:
+    """From (batch, BINS, frames, CELLS) to (batch, steps, BANDS, a band's bins in a step, CELLS)."""
+    tensor = tensor.unflatten(2, (-1, FRAMES)).unflatten(1, (BANDS, -1))
+    return tensor.permute(0, 3, 1, 2, 4, 5).flatten(3, 4)
+
+
+def _sharpened(evidence: Tensor) -> Tensor:
+    """A talker is a slight bump on broad evidence. Lifting each cone against its neighbours lets learning start."""
+    cells = torch.arange(CELLS, device=evidence.device).float()
+    cells = cells + 100 * (cells == CELLS - 1)
+    blur = (-(((cells[:, None] - cells) / 3) ** 2) / 2).softmax(0)
+    return evidence @ (9 * torch.eye(CELLS, device=evidence.device) - 8 * blur)
 
 
 def remember(cues: Tensor, shares: Tensor, retention: Tensor, memory: Tensor) -> Tensor:
@@ -140,10 +152,9 @@ def remember(cues: Tensor, shares: Tensor, retention: Tensor, memory: Tensor) ->
     """
     total = retention.sum(1, keepdim=True)
     if retention.shape[1] > 1:
-        kept = (total - retention.cumsum(1)).exp()
-        shares = shares * kept.repeat_interleave(FRAMES, 1)[:, None]
-    cues, shares = (tensor.reshape(len(tensor), BINS // 2, -1, tensor.shape[-1]) for tensor in (cues, shares))
-    return memory * total.exp()[:, None] + cues.transpose(-1, -2) @ shares
+        shares = shares * (total - retention.cumsum(1)).exp()[:, :, None, None]
+    shares = shares.reshape(*shares.shape[:2], BINS // 2, 2, FRAMES, -1).permute(0, 2, 3, 1, 4, 5).flatten(2, 4)
+    return memory * total.exp()[:, None] + cues.reshape(len(cues), 5, BINS // 2, -1).transpose(1, 2) @ shares
 
 
 class SteeredNetwork(nn.Module):
@@ -158,6 +169,7 @@ class SteeredNetwork(nn.Module):
         self.polar = PolarNetwork()
         with torch.no_grad():
             self.second.leave.get_parameter("bias").copy_(torch.tensor([-3, -3, -3, 0, 0, -4]))
+            self.first.leave.get_parameter("bias")[-1] = -3
             self.bins.roles.get_parameter("bias").fill_(-2)
 
     def initial_state(self, batch: int) -> list[Tensor]:
@@ -172,43 +184,37 @@ class SteeredNetwork(nn.Module):
         return [self.bins.frequency.new_zeros(shape) for shape in shapes]
 
     def forward(self, audio: Tensor, tables: list[Tensor], state: list[Tensor]) -> tuple[Heard, list[Tensor]]:
-        whitening, quadrics, centres, traits = tables
+        whitening, quadrics, chance, traits = tables
         tail, past, voice_state, slow, first_state, second_state = state
-        batch, steps = len(audio), audio.shape[-1] // HOP
 
         # What each bin says, and how far to trust it.
         heard, tail = short_time_stokes(audio, tail, STRIDE, range(1, BINS + 1))
         features, point, level, past = bin_features(heard, whitening, traits, past)
         roles, voice, voice_state = self.bins(features, voice_state)
         direct, trust = roles.split([1, sum(ROLES) - 1], 1)
-        sharp, sharper, root, first_weights, plain_weights, second_weights = (6 * trust.sigmoid()).split(ROLES[1:], 1)
+        point, level, trust = (one.transpose(2, 3) for one in (point, level, 6 * trust.sigmoid()))
+        sharp, sharper, root, *weights = trust.split(ROLES[1:], 1)
         terms = torch.cat([point[:, row : row + 1] * point[:, row:] for row in range(4)], 1)
-        fit = _by_bin(terms) @ quadrics
+        fit = _cells_by_band(terms.flatten(2).transpose(1, 2).unflatten(1, (BINS, -1)) @ quadrics)
 
-        # First pass: a vote for the cones that fit, and a plain correlation that adds up best in heavy noise.
-        votes = _band_sums(_by_bin(first_weights), (_by_bin(sharp) * fit).softmax(-1))
-        pulls = (plain_weights[:, :, None] * point[:, None, 1:]).unflatten(3, (steps, FRAMES)).sum(4)
-        pulls = pulls.unflatten(4, (BANDS, -1)).permute(0, 4, 3, 1, 5, 2).flatten(4).flatten(2, 3)
-        plain = (pulls @ centres).unflatten(2, (steps, 2)).transpose(1, 2).reshape(batch, steps, -1) / 32
-        lasting, slow = running_means(plain, slow, [0.95])
-        evidence = torch.cat([votes, torch.cat([plain, 4 * lasting[:, 0]], -1).unflatten(-1, (-1, CELLS))], 2)
-        first, known, first_state = self.first(evidence, voice, first_state)
+        # First pass: a vote for the cones that fit, and a plain sum of the fit, which adds up best in heavy noise.
+        votes = (_by_band(weights[0]) @ (_by_band(sharp).mT * fit).softmax(-1)).flatten(2, 3).log1p()
+        plain = _by_band(weights[1])
+        plain = plain @ fit - plain.unflatten(-1, (-1, FRAMES)).sum(-1) @ chance.reshape(len(fit), 1, BANDS, -1, CELLS)
+        plain = plain.flatten(2, 3) / 300
+        lasting, slow = running_means(plain.flatten(2), slow, [0.95])
+        evidence = torch.cat([votes, plain, 4 * lasting.reshape(plain.shape)], 2)
+        first, known, first_state = self.first(_sharpened(evidence), voice, first_state)
         prior, first_verdict = first.split([BANDS, 1], 2)
 
         # Second pass: the same vote, leaning towards the talkers found.
-        logits = (_by_bin(sharper) * fit).reshape(batch, BANDS, -1, steps, FRAMES, CELLS)
-        shares = (logits + 3 * prior.transpose(1, 2)[:, :, None, :, None]).reshape(fit.shape).softmax(-1)
-        votes = _band_sums(_by_bin(second_weights), shares)
-        second, _, second_state = self.second(torch.cat([votes, known], 2), voice, second_state)
+        shares = torch.addcmul(3 * prior[:, :, :, None], _by_band(sharper).mT, fit).softmax(-1)
+        votes = (_by_band(weights[2]) @ shares).flatten(2, 3).log1p()
+        second, _, second_state = self.second(torch.cat([_sharpened(votes), known], 2), voice, second_state)
         verdicts, forgetting = second.split([5, 1], 2)
 
-        cues = _by_bin(root * root * torch.cat([point, level], 1))
+        cues = root * root * torch.cat([point, level], 1)
         result = Heard(
             verdicts, cues, shares, -0.01 - 2 * forgetting[:, :, 0].sigmoid(), first_verdict[:, :, 0], direct
         )
         return result, [tail, past, voice_state, slow, first_state, second_state]
-
-
-def _by_bin(tensor: Tensor) -> Tensor:
-    """From (batch, channels, frames, BINS) to (batch, BINS, frames, channels)."""
-    return tensor.transpose(1, 3)

@@ -13,7 +13,7 @@ from binaural_loc.heads import Head, load_head
 from binaural_loc.heads.likeness import Family
 from binaural_loc.models.base import MOST_TALKERS
 from binaural_loc.models.steered import LATELY, LEAST_SCALE, OFFSET, SCALE, TALKING
-from binaural_loc.models.steering import BINS, CELLS, FRAMES, HOP, RINGS, SPAN, Tables, steering_tables
+from binaural_loc.models.steering import BINS, CELLS, HOP, RINGS, SPAN, Tables, steering_tables
 from binaural_loc.simulation.corpus import in_parallel
 from binaural_loc.simulation.filters import BLOCK
 from binaural_loc.simulation.rigs import Rig
@@ -119,11 +119,9 @@ class SteeredTask(Task):
 
         columns, steps = rings.flatten(1), heard.retention.shape[1]
         past = torch.arange(steps, device=device)[:, None] <= step.repeat_interleave(RINGS, 1)[:, None]
-        shares = heard.shares.gather(3, columns[:, None, None].expand(-1, *heard.shares.shape[1:3], -1))
+        shares = heard.shares.gather(4, columns[:, None, None, None].expand(*heard.shares.shape[:4], -1))
         retention = heard.retention.gather(2, columns[:, None].expand(-1, steps, -1))
-        memory = remember(
-            heard.cues, shares * past.repeat_interleave(FRAMES, 1)[:, None], retention * past, shares.new_zeros(())
-        )
+        memory = remember(heard.cues, shares * past[:, :, None, None], retention * past, shares.new_zeros(()))
 
         cones, points = self._tables[4:]
         head, cosines = batch["head"][:, None], torch.cos((rings - len(LATERALS) // 2) * LATERAL_STEP)
