@@ -86,7 +86,7 @@ class Settings:
 class LocalizerSettings(Settings):
     """How to listen."""
 
-    model: str = setting("srp", "steered, auralnet, bil, srp, or a model file.")
+    model: str = setting("steered", "steered, auralnet, bil, srp, or a model file.")
     head: str = setting(
         "human",
         "human, pair:METRES (bare microphones), sphere:METRES (on a ball of that diameter), or a SOFA file.",

@@ -131,6 +131,7 @@ def _trainer(settings: TrainingSettings, folder: Path) -> lightning.Trainer:
         num_nodes=everywhere // here,
         strategy="ddp" if everywhere > 1 else "auto",
         use_distributed_sampler=False,
+        precision="bf16-mixed" if settings.bfloat16 else "32-true",
         max_steps=settings.steps,
         max_epochs=-1,
         num_sanity_val_steps=0,

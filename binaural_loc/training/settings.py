@@ -13,6 +13,7 @@ class TrainingSettings(Settings):
     learning_rate: float = setting(0.003, "The highest learning rate.", 1e-7, 1)
     weight_decay: float = setting(0.05, "Decoupled weight decay of the matrices.", 0, 1)
     muon: bool = setting(True, "Orthogonalise the matrices' updates (Muon). Otherwise all is AdamW.")
+    bfloat16: bool = setting(False, "Mixed precision. It speeds bil up on processors that have it.")
     validate_every: int = setting(500, "Steps between validations, each of which saves a checkpoint.", 1, 10**9)
     validation_batches: int = setting(16, "The size of the fixed validation set.", 1, 10_000)
     patience: int = setting(10, "Stop after this many validations without a better loss.", 1, 10**6)

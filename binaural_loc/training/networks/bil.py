@@ -17,7 +17,7 @@ class BilNetwork(nn.Module):
         super().__init__()
         self.blocks = nn.ModuleList(
             nn.Sequential(
-                nn.Conv2d(inputs, WIDTH, 3, padding=(0, 1)), nn.BatchNorm2d(WIDTH), nn.PReLU(), nn.MaxPool2d((1, 2))
+                nn.Conv2d(inputs, WIDTH, 3, padding=(0, 1)), nn.BatchNorm2d(WIDTH), nn.MaxPool2d((1, 2)), nn.PReLU()
             )
             for inputs in (1, WIDTH, WIDTH)
         )
@@ -40,6 +40,6 @@ class BilNetwork(nn.Module):
         for block, frames in zip(self.blocks, earlier, strict=True):
             features = torch.cat([frames, features], 2)
             kept.append(features[:, :, -2:])
-            features = block(features)
+            features = block(features.contiguous(memory_format=torch.channels_last))
         features, memory = self.recurrent(features.permute(2, 0, 1, 3).flatten(2), memory)
         return self.output(self.hidden(features)).tanh().transpose(0, 1), [tail, memory, *kept]
