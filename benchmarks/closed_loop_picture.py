@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle, Polygon, Wedge
 from PIL import Image
@@ -27,7 +28,7 @@ EVERY = 2
 
 def point(azimuth: float, radius: float) -> Array:
     """On the page, where straight ahead at the start is up."""
-    return radius * np.array([-np.sin(azimuth), np.cos(azimuth)])
+    return np.array([-radius * np.sin(azimuth), radius * np.cos(azimuth)])
 
 
 def is_talking(sound: Array, time_s: float) -> bool:
@@ -68,7 +69,14 @@ def draw_history(axes: Axes, robot: Robot, moments: list[Moment], seconds: float
         truth = [np.degrees(emitter.azimuth) if is_talking(emitter.sound, time) else np.nan for time in times]
         axes.plot(times, truth, color=TALKING, lw=9, alpha=0.5, label=None if index else "who talks")
     heard = np.array([(moment.time_s, *place) for moment in moments for place in places(moment)] or [(0, 0, 0, 0)])
-    axes.scatter(heard[:, 0], np.degrees(wrap(heard[:, 1] + 1) - 1), 9, HEARD, alpha=heard[:, 3], lw=0, zorder=3)
+    axes.scatter(
+        heard[:, 0],
+        np.degrees(wrap(heard[:, 1] + 1) - 1),
+        9,
+        [to_rgba(HEARD, alpha) for alpha in heard[:, 3]],
+        lw=0,
+        zorder=3,
+    )
     axes.plot([], [], ".", color=HEARD, label="what is heard")
     axes.plot(times, np.degrees([moment.heading for moment in moments]), color=INK, label="where the head points")
     axes.set(xlim=(0, seconds), ylim=(-200, 140), yticks=range(-180, 91, 90), xlabel="seconds", ylabel="azimuth")

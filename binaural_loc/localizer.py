@@ -95,7 +95,7 @@ class Localizer:
         self._blocks = BlockCutter(self.sample_rate if sample_rate is None else sample_rate, self._model.hop)
         self._model.reset()
         self._health = Health()
-        self._tracker = Tracker(self.period_s, self.settings.memory_s)
+        self._tracker = Tracker(self.period_s, self.settings.memory_s, reports_all=bool(self._count))
         self._recaps, self._tracks = RecapSummary(), TrackSummary()
         self._orientation: Array = np.eye(3)
         self._deaf_until_s = -np.inf

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -44,14 +45,15 @@ class Bearing:
         weights = (detection.polar_probability + 1e-9) / (HEIGHT_SPREAD**2 + heights * heights) ** 3
         moments = (_SIDE_MOMENTS @ weights).tolist()
         self.front, self.back = (_side(detection, orientation, *moments[at : at + 3]) for at in (0, 3))
+        self._variance = blur**2 + AHEAD_STD**2 + (SIDE_STD * across**2) ** 2
 
-        # A von Mises bump round each side's azimuth.
-        shared = blur**2 + AHEAD_STD**2 + (SIDE_STD * across**2) ** 2
-        bumps = [(1 / (side.azimuth_std**2 + shared), side.azimuth) for side in (self.front, self.back)]
+    @cached_property
+    def fit(self) -> Array:
+        """How well a talker at each of `belief.AZIMUTHS` explains the detection: a von Mises bump on each side."""
+        bumps = [(1 / (side.azimuth_std**2 + self._variance), side.azimuth) for side in (self.front, self.back)]
         rows = np.array([(k * math.cos(at), k * math.sin(at), k) for k, at in bumps], np.float32)
         front, back = np.exp(np.maximum(rows[:, :2] @ COMPASS - rows[:, 2:], -30))
-        self.fit: Array = np.maximum(front, back)
-        """How well a talker at each of `belief.AZIMUTHS` explains the detection, from 0 to 1."""
+        return np.asarray(np.maximum(front, back))
 
     def likelihood(self, seconds: float) -> Array:
         """What this step adds to what earlier ones said."""

@@ -22,8 +22,6 @@ STARTS_PER_S, STOPS_PER_S, CHANGES_PER_S = 0.03, 0.1, 0.15
 """How often people start to walk, stop, and change to the next speed."""
 SWAY = np.radians(1.5)
 """How far someone who stands still drifts in a second."""
-JUMP = 1e-4
-"""The probability, at each hearing, that the talker is somewhere else altogether. It lets a mistake heal."""
 
 
 class Belief:
@@ -37,8 +35,9 @@ class Belief:
         self._grid = speed_changes @ (self._grid.take(cells) * shares).sum(0)
         self.azimuths = self._grid.sum(0)
 
-    def weigh(self, likelihood: Array) -> None:
-        self._grid = (self._grid + JUMP / CELLS * _PRIOR) * likelihood
+    def weigh(self, likelihood: Array, jump: float) -> None:
+        """`jump` is the odds that the talker could be anywhere."""
+        self._grid = (self._grid + jump / CELLS * _PRIOR) * likelihood
         azimuths = self._grid.sum(0)
         total = azimuths.sum()
         self._grid /= total

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from binaural_loc.arrays import Array
+from binaural_loc.models.base import Detection
 from binaural_loc.tracking.bearing import OUTLIERS, Bearing
 from binaural_loc.tracking.belief import AZIMUTHS, CELL, COMPASS, Belief
 from binaural_loc.updates import Source
@@ -13,46 +14,70 @@ SUREST_CUE = 0.98
 """The most that the head's own cues can say about front and back, so that motion can overrule them."""
 TOSS_UP = 0.05
 """Odds this near to even are reported as even, and as in front, so that the azimuth does not flicker."""
+COAST_S = 0.25
+ACTIVE_S = 0.8
+PROVEN_S = 0.15
+"""A voice that starts during a quick turn may be the servos. It is reported once it has sounded this long."""
+JUMP = 1e-4
+"""The probability, at each hearing, that the talker is somewhere else altogether. It lets a mistake heal."""
+STAND_IN = 0.3
+"""The same after a pause, when it may be someone else who speaks."""
 _NEAR_PEAK = np.arange(-12, 13)
 
 
 class Track:
-    def __init__(self, identity: int, bearing: Bearing, time_s: float) -> None:
-        self.id = identity
-        self.heard_s = self.time_s = time_s
+    def __init__(self, identity: int, bearing: Bearing, time_s: float, is_proven: bool) -> None:
+        self.id, self.is_proven = identity, is_proven
+        self.heard_s = self._time_s = time_s
         self.voiced_s = 0.0
         """How long the voice has sounded, all told."""
-        self.belief = Belief(bearing.fit + OUTLIERS**2)
-        self._bearing = bearing
+        self._belief = Belief(bearing.fit + OUTLIERS**2)
+        self._bearing, self._returned_at = bearing, 0.0
+        self._moved: float | None = None
 
-    def advance(self, time_s: float) -> None:
-        if time_s > self.time_s:
-            self.belief.advance(time_s - self.time_s)
-            self.time_s = time_s
+    def expected(self, time_s: float) -> Array:
+        """The probability of each azimuth. It moves on in steps of `COAST_S`, which saves time."""
+        while time_s - self._time_s > COAST_S:
+            self._belief.advance(COAST_S)
+            self._time_s += COAST_S
+        return self._belief.azimuths
 
-    def hear(self, bearing: Bearing, time_s: float, seconds: float) -> None:
-        self.advance(time_s)
-        self.belief.weigh(bearing.likelihood(seconds))
-        self.heard_s, self._bearing = time_s, bearing
+    def is_active(self, time_s: float) -> bool:
+        return time_s - self.heard_s < ACTIVE_S
+
+    def hear(self, bearing: Bearing, time_s: float, seconds: float, is_calm: bool) -> None:
+        is_back = not self.is_active(time_s)
+        self._belief.advance(time_s - self._time_s)
+        self._belief.weigh(bearing.likelihood(seconds), STAND_IN if is_back else JUMP)
+        if is_back:
+            self.is_proven, self._returned_at = False, self.voiced_s
+        self.is_proven |= is_calm or self.voiced_s - self._returned_at >= PROVEN_S
+        self.heard_s = self._time_s = time_s
+        self._bearing, self._moved = bearing, None
         self.voiced_s += seconds * bearing.detection.freshness
 
-    def source(self, orientation: Array, blur: float, is_steady: bool) -> Source:
-        """The talker as seen from a head that points this way."""
-        detection = self._bearing.detection
+    def source(
+        self, time_s: float, detection: Detection, bearing: Bearing | None, orientation: Array, is_steady: bool
+    ) -> Source:
+        """The talker as seen from a head that points this way. Without a `bearing`, the detection is a memory."""
+        is_direct = is_steady and bearing is not None
+        if self._moved is None or not is_direct:
+            in_front = 0.5 + 0.5 * np.tanh(np.dot(orientation[:2, 0] * (2 / CELL), COMPASS))
+            self._moved = min(max(float(self.expected(time_s) @ in_front), 1e-6), 1 - 1e-6)
         # Motion and the head's cues are weighed only here: the cues' error is the same each step, and must not add up.
-        in_front = 0.5 + 0.5 * np.tanh(np.dot(orientation[:2, 0] * (2 / CELL), COMPASS))
-        moved = min(max(float(self.belief.azimuths @ in_front), 1e-6), 1 - 1e-6)
+        moved = self._moved
         cue = min(max(detection.front_probability, 1 - SUREST_CUE), SUREST_CUE)
         front_probability = moved * cue / (moved * cue + (1 - moved) * (1 - cue))
         if abs(front_probability - 0.5) < TOSS_UP:
             front_probability = 0.5
         is_front = front_probability >= 0.5
-        side = self._bearing.front if is_front else self._bearing.back
+        bearing = bearing or self._bearing
+        side = bearing.front if is_front else bearing.back
 
         azimuth, azimuth_std = side.azimuth, side.azimuth_std
-        if not is_steady:  # The detection lags behind the turn, but the belief does not.
-            azimuth, spread = _peak(self.belief.azimuths * (in_front if is_front else 1 - in_front))
-            azimuth_std = math.hypot(azimuth_std, min(spread, blur))
+        if not is_direct:  # The detection lags behind the turn, but the belief does not.
+            azimuth, spread = _peak(self._belief.azimuths * (in_front if is_front else 1 - in_front))
+            azimuth_std = max(azimuth_std, spread)
         level = math.cos(side.elevation)
         fixed = (level * math.cos(azimuth), level * math.sin(azimuth), math.sin(side.elevation))
         x, y, z = np.dot(fixed, orientation).tolist()

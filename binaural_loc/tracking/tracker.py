@@ -1,6 +1,7 @@
 """Give detections an identity and a place in the fixed frame."""
 
 import math
+from dataclasses import dataclass
 from itertools import count
 
 import numpy as np
@@ -12,76 +13,133 @@ from binaural_loc.tracking.track import Track
 from binaural_loc.updates import Source
 
 MOST_TRACKS = 8
-LAG_S = 0.15
-"""How long a model holds on to a direction: the age of the evidence in its detections."""
-BLUR = 0.6
+LAG_S = 0.06
+"""The age of the sound behind a peak that has just appeared."""
+BLUR = 1.0
 """The error of allowing for that lag, as a share of the allowance."""
-STEADY = math.radians(1.0)
+STEADY = math.radians(0.5)
+SAME_PEAK = math.radians(6)
+WALKING = math.radians(35)
+LEFT_BEHIND = math.radians(4)
+"""A peak that stays put while the head turns this much further than anyone walks is a memory, or the robot's noise."""
+FRESH = 0.55
+RENEWED_S = 0.15
+"""Such a peak counts again once it has been fresh for this long after the turn."""
 NEWCOMER = 0.25
 """How readily a detection starts a new track rather than continue one that fits no better than chance."""
-COAST_S = 0.25
-"""Silent tracks are moved on only this often, which saves time."""
+KNOWN_S = 0.6
+EVERY_S = 0.1
+"""While nothing changes, beliefs are updated only this often. Successive detections share their evidence anyway."""
+
+
+@dataclass(eq=False)
+class _Peak:
+    """One detection, followed from step to step in the head's frame."""
+
+    detection: Detection
+    lateral: float
+    """Where it last moved to."""
+    turned: float = 0.0
+    """How far the head has outrun it since."""
+    track: Track | None = None
+    is_memory: bool = False
+    fresh_s: float = 0.0
 
 
 class Tracker:
-    def __init__(self, period_s: float, memory_s: float) -> None:
-        self._period_s, self._memory_s = period_s, memory_s
+    def __init__(self, period_s: float, memory_s: float, reports_all: bool = False) -> None:
+        self._period_s, self._memory_s, self._reports_all = period_s, memory_s, reports_all
         self._ids = count(1)
         self.forget()
 
     def forget(self) -> None:
         self._tracks: list[Track] = []
-        self._heard_from: Array = np.eye(3)
-        self._evidence = 0.0
+        self._peaks: list[_Peak] = []
+        self._heard_from: Array | None = None
+        self._matched_s = -math.inf
 
     def step(self, time_s: float, detections: list[Detection], orientation: Array) -> list[Source]:
-        """One source for each detection. `orientation` turns the head's frame into the fixed frame."""
-        self._coast(time_s)
-        # Place the evidence by where the head pointed while the voices sounded, not where it points now.
-        fresh = max((detection.freshness for detection in detections), default=0.0) + 1e-3
-        self._evidence = self._evidence * math.exp(-self._period_s / LAG_S) + fresh
-        lag = (orientation - self._heard_from) * (1 - fresh / self._evidence)
-        self._heard_from = orientation - lag
-        if not detections:
-            return []
+        """`orientation` turns the head's frame into the fixed frame."""
+        # Place the evidence by where the head pointed when it was heard.
+        before = orientation if self._heard_from is None else self._heard_from
+        lag = (orientation - before) * (LAG_S / (LAG_S + self._period_s))
+        self._heard_from = heard_from = orientation - lag
         blur = BLUR * math.sqrt(np.vdot(lag, lag) / 2)
-        bearings = [Bearing(detection, self._heard_from, blur) for detection in detections]
+        is_steady = blur < STEADY
+        outrun = math.dist(heard_from[:, 1].tolist(), before[:, 1].tolist()) - WALKING * self._period_s
 
-        sources = []
-        for bearing, known in zip(bearings, self._match(bearings), strict=True):
-            if known:
-                known.hear(bearing, time_s, self._period_s)
-            track = known or self._start(bearing, time_s)
-            sources.append(track.source(orientation, blur, blur < STEADY))
+        # Set aside the peaks that a turn has left behind, and give each of the others a track.
+        self._peaks = self._follow(detections, outrun)
+        live = {peak: Bearing(peak.detection, heard_from, blur) for peak in self._peaks if not peak.is_memory}
+        is_due = not is_steady or time_s - self._matched_s > EVERY_S - 1e-3
+        if live and (is_due or not all(peak.track for peak in live)):
+            self._match(live, time_s, outrun < 0)
+        heard = {peak.track: bearing for peak, bearing in live.items() if not peak.is_memory}
+
+        # A memory speaks for its track only if nothing live does.
+        sources, reported = [], set()
+        for peak in self._peaks:
+            track = peak.track
+            is_spare = peak.is_memory and (
+                track in heard or track in reported or not (track and track.is_active(time_s))
+            )
+            if track and not is_spare and (track.is_proven or self._reports_all):
+                reported.add(track)
+                sources.append(track.source(time_s, peak.detection, heard.get(track), orientation, is_steady))
         return sources
 
-    def _coast(self, time_s: float) -> None:
-        keep_s = self._memory_s + 1.5 * self._period_s
-        self._tracks = [track for track in self._tracks if time_s - track.heard_s <= keep_s]
-        for track in self._tracks:
-            while time_s - track.time_s > COAST_S + 1e-3:
-                track.advance(track.time_s + COAST_S)
+    def _follow(self, detections: list[Detection], outrun: float) -> list[_Peak]:
+        old, peaks = self._peaks, []
+        for detection in detections:
+            gaps = [abs(peak.detection.lateral - detection.lateral) for peak in old]
+            if min(gaps, default=math.inf) > SAME_PEAK:
+                peaks.append(_Peak(detection, detection.lateral))
+                continue
+            peak = old.pop(gaps.index(min(gaps)))
+            peak.detection = detection
+            peak.turned = max(peak.turned + outrun, 0.0)
+            peak.fresh_s = (peak.fresh_s + self._period_s) * (outrun < 0 and detection.freshness > FRESH)
+            if abs(detection.lateral - peak.lateral) > SAME_PEAK or peak.fresh_s > RENEWED_S - 1e-3:
+                peak.lateral, peak.turned = detection.lateral, 0.0
+                if peak.is_memory:
+                    peak.is_memory, peak.track = False, None
+            elif peak.turned > LEFT_BEHIND and not self._reports_all:
+                peak.is_memory = True
+            peaks.append(peak)
+        return peaks
 
-    def _match(self, bearings: list[Bearing]) -> list[Track | None]:
-        """The track that each bearing continues, best fits first."""
+    def _match(self, live: dict[_Peak, Bearing], time_s: float, is_calm: bool) -> None:
+        """Continue tracks, best fits first, and start new ones for the peaks left over."""
+        seconds, self._matched_s = min(time_s - self._matched_s, EVERY_S), time_s
+        self._tracks = [track for track in self._tracks if time_s <= self._expiry_s(track)]
         pairs = []
-        for index, bearing in enumerate(bearings):
+        for peak, bearing in live.items():
             chance = NEWCOMER * float(bearing.fit.sum()) / len(bearing.fit)
             for track in self._tracks:
-                score = float(track.belief.azimuths @ bearing.fit) / chance
-                if score > 1:
-                    pairs.append((score * min(0.1 + track.voiced_s, 1.0), index, track))
-        matches: list[Track | None] = [None] * len(bearings)
-        for _, index, track in sorted(pairs, key=lambda pair: -pair[0]):
-            if matches[index] is None and track not in matches:
-                matches[index] = track
-        return matches
+                score = float(track.expected(time_s) @ bearing.fit) / chance
+                if score > 1 or (track is peak.track and is_calm):
+                    weight = min(0.1 + track.voiced_s, 1.0) * (0.1 + peak.detection.freshness)
+                    pairs.append((score * weight, peak, track))
+        matches: dict[_Peak, Track] = {}
+        for _, peak, track in sorted(pairs, key=lambda pair: -pair[0]):
+            if peak not in matches and track not in matches.values():
+                matches[peak] = track
 
-    def _start(self, bearing: Bearing, time_s: float) -> Track:
-        track = Track(next(self._ids), bearing, time_s)
-        self._tracks.append(track)
-        if len(self._tracks) > MOST_TRACKS:
-            self._tracks.remove(
-                min(self._tracks, key=lambda old: old.heard_s + min(old.voiced_s, 1.0) * self._memory_s)
-            )
-        return track
+        for peak, bearing in live.items():
+            if peak in matches:
+                is_new, peak.track = peak.track is None, matches[peak]
+                peak.track.hear(bearing, time_s, EVERY_S if is_new else seconds, is_calm)
+            elif peak.track in matches.values() and peak.detection.freshness < FRESH and not self._reports_all:
+                peak.is_memory = True  # Its talker has moved on to a fresher peak.
+            else:
+                peak.track = self._start(bearing, time_s, is_calm)
+
+    def _expiry_s(self, track: Track) -> float:
+        """A brief sound is forgotten sooner."""
+        return track.heard_s + 2 * EVERY_S + self._memory_s * min(track.voiced_s / KNOWN_S, 1.0) ** 2
+
+    def _start(self, bearing: Bearing, time_s: float, is_calm: bool) -> Track:
+        if len(self._tracks) == MOST_TRACKS:
+            self._tracks.remove(min(self._tracks, key=self._expiry_s))
+        self._tracks.append(Track(next(self._ids), bearing, time_s, is_calm))
+        return self._tracks[-1]
