@@ -69,9 +69,8 @@ class HeadTurner:
             self._moved_s = time_s
         self._time_s = time_s
         self._base_heading += self._base_speed * seconds
-        pan, tilt, base_heading = self._pose.angles_at(time_s)
         if time_s - self._moved_s > REST_S + self._pose.settings.command_delay_s:
-            self._pan, self._tilt = pan, tilt
+            self._pan, self._tilt, _ = self._pose.angles_at(time_s)
         orientation = self._pose.reference(self._frame).orientation_at(time_s)
         if abs(time_s - self._heard_s) > self.settings.stale_s:
             self._forget()
@@ -81,11 +80,9 @@ class HeadTurner:
         if talker and time_s - talker.heard_s < FORGET_S:
             target = from_azimuth_elevation(talker.azimuth, talker.elevation or 0.0) @ orientation
         if talker and target is not None and is_enabled and seconds:
-            # Where the head will point once it has caught up with the commands already sent.
-            facing = heading(orientation) + self._pan - pan + self._base_heading - base_heading
             if self._aim is None or self._aim.id != talker.id:
                 self._aim = Aim(self.settings, talker.id, -self._tilt)
-            self._aim.update(talker, facing)
+            self._aim.update(talker, self._facing(time_s))
             self._aim.remaining -= self._turn(self._aim.remaining, seconds)
             self._nod(-self._aim.elevation, seconds)
         else:
@@ -101,6 +98,13 @@ class HeadTurner:
         self._chooser = Chooser(self.settings)
         self._aim = None
         self._base_is_needed = False
+
+    def _facing(self, time_s: float) -> float:
+        """Where the head will point once it has caught up: where it was last seen, plus what was commanded since."""
+        reference = self._pose.reference(self._frame)
+        seen_s = min(time_s, reference.newest_s, self._pose.joints_newest_s)
+        pan, _, base_heading = self._pose.angles_at(seen_s)
+        return heading(reference.orientation_at(seen_s)) + self._pan - pan + self._base_heading - base_heading
 
     def _turn(self, angle: float, seconds: float) -> float:
         """Command one step's worth of this turn. Returns how far that is."""

@@ -38,6 +38,11 @@ class HeadPose:
         self._tree = TransformTree()
         self._pans, self._tilts, self._commands = Timeline(), Timeline(), Timeline()
 
+    @property
+    def joints_newest_s(self) -> float:
+        """Until when the pan angle has been measured. Infinite if it never is."""
+        return self._pans.newest_s if self._pans else math.inf
+
     def receive(self, topic: str, message: Any) -> None:
         """Take a message, from rclpy or from a bag, of the topic tf, tf_static, joint_states or commanded_angles."""
         if topic in ("tf", "tf_static"):

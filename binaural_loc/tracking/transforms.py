@@ -11,6 +11,8 @@ from binaural_loc.arrays import Array
 from binaural_loc.tracking.rotations import from_quaternion
 from binaural_loc.tracking.timeline import Timeline
 
+MANY_FRAMES, GONE_S = 100, 60.0
+
 
 def stamp_seconds(stamp: Any) -> float:
     """The time in a `builtin_interfaces/Time`."""
@@ -68,6 +70,7 @@ class TransformTree:
                 continue
             link = self._links.get(child)
             if link is None or link.parent != parent or link.fixed is not None:
+                self._prune(time_s)
                 link = self._links[child] = _Link(parent)
             # q and -q are one rotation. Interpolation needs the one nearer to the last.
             if link.quaternions and math.dist(quaternion, link.quaternions.newest) > math.sqrt(2):
@@ -83,6 +86,16 @@ class TransformTree:
         while up and down and up[-1] == down[-1]:
             del up[-1], down[-1]
         return Chain(fixed_frame, [self._links[name] for name in up], [self._links[name] for name in reversed(down)])
+
+    def _prune(self, time_s: float) -> None:
+        """Frames come and go, one for each talker or object seen. Drop the leaves that have gone."""
+        parents = {link.parent for link in self._links.values()}
+        if len(self._links) >= MANY_FRAMES:
+            self._links = {
+                child: link
+                for child, link in self._links.items()
+                if child in parents or not link.quaternions or abs(time_s - link.quaternions.newest_s) < GONE_S
+            }
 
     def _ancestry(self, frame: str) -> list[str]:
         frames = [frame.lstrip("/")]

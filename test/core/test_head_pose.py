@@ -44,6 +44,15 @@ def test_a_clock_set_back_starts_a_new_history():
         assert facing(pose, 50) == pytest.approx(-0.5 if time_s == 3 else 1.0)
 
 
+def test_frames_that_have_gone_are_forgotten():
+    pose = HeadPose()
+    pose.receive("tf_static", transform("head", "ears"))
+    pose.receive("tf", transform("odom", "head", 0, 0.5))
+    for second in range(200):
+        pose.receive("tf", transform("ears", f"talker_{second}", second, 0.1))
+    assert [facing(pose, 200, frame) for frame in ("ears", "talker_199", "talker_0")] == pytest.approx([0.5, 0.6, 0])
+
+
 def test_nonsense_is_dropped():
     pose = HeadPose(PoseSettings(pan_joint="neck"))
     pose.receive("tf", transform("odom", "ears", 1, 0.5))

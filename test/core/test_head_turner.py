@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from messages import transform
 
 from binaural_loc.attention.turner import HeadTurner
 from binaural_loc.geometry import from_azimuth_elevation, to_azimuth_elevation
@@ -117,6 +118,16 @@ def test_a_clock_set_back_makes_no_jump_and_work_goes_on():
     headings = bench.run(2, {1: -20})
     assert abs(np.diff([before, *headings])).max() <= 120 * PERIOD_S + 1e-6
     assert headings[-1] == pytest.approx(-20, abs=4)
+
+
+def test_late_joint_states_and_transforms_cause_no_overshoot():
+    bench, headings = Bench(can_turn_base=True), []
+    for _ in range(80):
+        late_s, seen = bench.time_s - 0.2, bench.commands[max(len(bench.commands) - 7, 0)]
+        bench.pose.receive("tf", transform("odom", "ears", late_s, seen.pan + seen.base_heading))
+        bench.pose.add_joint_state(late_s, ["neck"], [seen.pan])
+        headings += list(bench.run(PERIOD_S, {1: 120}))
+    assert max(headings) == headings[-1] == pytest.approx(120, abs=4)
 
 
 def test_starts_from_where_the_neck_really_is():
