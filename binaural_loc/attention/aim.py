@@ -8,8 +8,9 @@ from binaural_loc.settings import TurnSettings
 
 DOUBT = 0.03
 """More doubt than this about front and back is worth a small turn."""
-PATIENCE_S = 0.4
-"""How long a talker must seem to be on the side that the head came from, before it goes back."""
+GO_ON, GO_BACK = math.radians(1.0), math.radians(2.5)
+"""How much error beyond the dead band, times seconds, restarts a head that has arrived. Noise seldom adds up to it."""
+LONGEST_S = 0.1
 EITHER_WAY = math.radians(150)
 """A talker further off than this is reached by going on round, not by turning back."""
 
@@ -23,14 +24,15 @@ class Aim:
         """How much further to turn to the left. Whoever turns the head takes off what they have commanded."""
         self.elevation = elevation
         self._way = 0.0
-        self._seen_s = self._agreed_s = -math.inf
+        self._seen_s = -math.inf
+        self._urge, self._was_onward = 0.0, False
         self._start: float | None = None
 
     def update(self, talker: Talker, facing: float) -> None:
         """`facing` is the azimuth that the head has been told to point at so far."""
         if talker.heard_s == self._seen_s:
             return
-        self._seen_s = talker.heard_s
+        seconds, self._seen_s = min(talker.heard_s - self._seen_s, LONGEST_S), talker.heard_s
         band, probe = math.radians(self._settings.dead_band_deg), math.radians(self._settings.probe_deg)
         if talker.elevation is not None and abs(talker.elevation - self.elevation) > 1.5 * band:
             self.elevation = talker.elevation
@@ -39,14 +41,15 @@ class Aim:
         if error * self._way < -EITHER_WAY:
             error += 2 * math.pi * self._way
         is_onward = error * self._way > 0
-        if is_onward or abs(error) <= band:
-            self._agreed_s = talker.heard_s
-        goes_on = is_onward and (abs(self.remaining) > 1e-6 or abs(error) > band / 2)
-        goes_back = talker.heard_s - self._agreed_s > PATIENCE_S
+        beyond = abs(error) - (band / 2 if is_onward else band)
+        urge = max(self._urge if is_onward == self._was_onward else 0.0, 0.0)
+        self._urge, self._was_onward = urge + beyond * seconds, is_onward
+        goes = beyond > 0 and (not self._way or self._urge > (GO_ON if is_onward else GO_BACK))
+        goes |= is_onward and abs(self.remaining) > 1e-6
         self.remaining = 0.0
-        if goes_on or goes_back:
+        if goes:
             # Stop short of an uncertain direction: going on is seamless, and coming back is not.
-            self._way = math.copysign(1, error)
+            self._way, self._urge = math.copysign(1, error), 0.0
             self.remaining = error - self._way * min(talker.azimuth_std / 2, abs(error) / 4)
 
         # A talker who seems to be straight ahead may be right behind. Only a turn can tell.

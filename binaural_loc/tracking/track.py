@@ -5,7 +5,6 @@ import math
 import numpy as np
 
 from binaural_loc.arrays import Array
-from binaural_loc.models.base import Detection
 from binaural_loc.tracking.bearing import OUTLIERS, Bearing
 from binaural_loc.tracking.belief import AZIMUTHS, CELL, COMPASS, Belief
 from binaural_loc.updates import Source
@@ -56,11 +55,11 @@ class Track:
         self._bearing, self._moved = bearing, None
         self.voiced_s += seconds * bearing.detection.freshness
 
-    def source(
-        self, time_s: float, detection: Detection, bearing: Bearing | None, orientation: Array, is_steady: bool
-    ) -> Source:
-        """The talker as seen from a head that points this way. Without a `bearing`, the detection is a memory."""
+    def source(self, time_s: float, bearing: Bearing | None, orientation: Array, is_steady: bool) -> Source:
+        """The talker as seen from a head that points this way. Without a `bearing`, they are not heard just now."""
         is_direct = is_steady and bearing is not None
+        bearing = bearing or self._bearing
+        detection = bearing.detection
         if self._moved is None or not is_direct:
             in_front = 0.5 + 0.5 * np.tanh(np.dot(orientation[:2, 0] * (2 / CELL), COMPASS))
             self._moved = min(max(float(self.expected(time_s) @ in_front), 1e-6), 1 - 1e-6)
@@ -71,7 +70,6 @@ class Track:
         if abs(front_probability - 0.5) < TOSS_UP:
             front_probability = 0.5
         is_front = front_probability >= 0.5
-        bearing = bearing or self._bearing
         side = bearing.front if is_front else bearing.back
 
         azimuth, azimuth_std = side.azimuth, side.azimuth_std

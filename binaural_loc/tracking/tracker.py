@@ -56,7 +56,8 @@ class Tracker:
         self._tracks: list[Track] = []
         self._peaks: list[_Peak] = []
         self._heard_from: Array | None = None
-        self._matched_s = -math.inf
+        self._reported: list[Track] = []
+        self._matched_s = self._turned_s = -math.inf
 
     def step(self, time_s: float, detections: list[Detection], orientation: Array) -> list[Source]:
         """`orientation` turns the head's frame into the fixed frame."""
@@ -74,19 +75,15 @@ class Tracker:
         is_due = not is_steady or time_s - self._matched_s > EVERY_S - 1e-3
         if live and (is_due or not all(peak.track for peak in live)):
             self._match(live, time_s, outrun < 0)
-        heard = {peak.track: bearing for peak, bearing in live.items() if not peak.is_memory}
+        heard = {peak.track: bearing for peak, bearing in live.items() if peak.track and not peak.is_memory}
 
-        # A memory speaks for its track only if nothing live does.
-        sources, reported = [], set()
-        for peak in self._peaks:
-            track = peak.track
-            is_spare = peak.is_memory and (
-                track in heard or track in reported or not (track and track.is_active(time_s))
-            )
-            if track and not is_spare and (track.is_proven or self._reports_all):
-                reported.add(track)
-                sources.append(track.source(time_s, peak.detection, heard.get(track), orientation, is_steady))
-        return sources
+        # Models lose their talkers in a quick turn. Those are reported from their tracks for a moment more.
+        if outrun > 0 and not self._reports_all:
+            self._turned_s = time_s
+        held = [track for track in self._reported if track not in heard and track.heard_s <= self._turned_s]
+        self._reported = [track for track in heard if track.is_proven or self._reports_all]
+        self._reported += [track for track in held if track.is_active(time_s)]
+        return [track.source(time_s, heard.get(track), orientation, is_steady) for track in self._reported]
 
     def _follow(self, detections: list[Detection], outrun: float) -> list[_Peak]:
         old, peaks = self._peaks, []
