@@ -8,8 +8,9 @@ import json
 import math
 import re
 from collections.abc import Iterator, Sequence
-from itertools import groupby, pairwise
+from itertools import chain, groupby, pairwise
 from pathlib import Path
+from statistics import mode
 
 import numpy as np
 
@@ -155,25 +156,29 @@ def honesty(world: World, trials: int) -> Figures:
 
 def identities(world: World, trials: int) -> Figures:
     """Two take turns, one of them walking round the robot all the while. Each turn is a trial."""
-    switches = turns_taken = 0
-    for rng, ears, localizer in world.trials(math.ceil(trials / 10)):
+    switches, turns_taken = np.zeros(2), 0
+    for rng, ears, localizer in world.trials(math.ceil(trials / 9)):
         times = ONSET_S + np.cumsum(rng.uniform((0.25, 1.5), (1, 3), (12, 2)))
         turns = [(start, end) for start, end in times.reshape(-1, 2).tolist()]
         speeds = rng.permutation([0, rng.choice([-1, 1]) * math.radians(20)])
         talkers = [world.talker(rng, turns[who::2], times[-1], speeds[who]) for who in (0, 1)]
         moments = list(run_loop(world.robot(ears, talkers, rng), localizer, times[-1]))
         for who, talker in enumerate(talkers):
-            ids = [
-                source.id
-                for moment in moments
-                if any(start + 0.5 < moment.time_s <= end for start, end in turns[who::2])
-                for update in moment.updates
-                if (source := nearest(update.sources, talker.direction(moment.time_s) @ moment.orientation))
+            by_turn = [
+                [
+                    source.id
+                    for moment in moments
+                    for update in (moment.updates if start + 0.5 < moment.time_s <= end else ())
+                    if (source := nearest(update.sources, talker.direction(moment.time_s) @ moment.orientation))
+                ]
+                for start, end in turns[who::2]
             ]
-            held = [identity for identity, run in groupby(ids) if len(list(run)) * localizer.period_s >= 0.25]
-            switches += sum(old != new for old, new in pairwise(held))
-        turns_taken += len(turns) - 2
-    return {"turns": turns_taken, "switches_in_20_turns": round(20 * switches / turns_taken, 2)}
+            usual = [mode(ids) for ids in by_turn if ids]
+            held = [one for one, run in groupby(chain(*by_turn)) if len(list(run)) * localizer.period_s >= 0.25]
+            switches += [sum(old != new for old, new in pairwise(ids)) for ids in (usual, held)]
+            turns_taken += max(len(usual) - 1, 0)
+    between, within_too = np.round(20 * switches / max(turns_taken, 1), 1).tolist()
+    return {"turns": turns_taken, "switches_in_20_turns": between, "counting_those_within_a_turn": within_too}
 
 
 def stillness(world: World, trials: int) -> Figures:

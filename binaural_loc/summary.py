@@ -113,8 +113,7 @@ def _turned(source: Source, rotation: Array) -> Source:
 
 def _source(identity: int, detection: Detection) -> Source:
     azimuth, elevation = np.degrees(to_azimuth_elevation(from_lateral_polar(detection.lateral, detection.polar)))
-    bearing = Bearing(detection, np.eye(3), 0.0)
-    side = bearing.front if math.cos(detection.polar) > 0 else bearing.back
+    side = Bearing(detection, np.eye(3).tolist(), 0.0).side(math.cos(detection.polar) > 0)
     return Source(
         id=identity,
         azimuth_deg=float(azimuth),

@@ -1,8 +1,8 @@
 """One detection, carried into the fixed frame: a direction in front of the ears, and one behind."""
 
 import math
-from dataclasses import dataclass
-from functools import cached_property
+from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,63 +11,83 @@ from binaural_loc.geometry import POLARS
 from binaural_loc.models.base import FRONT, Detection
 from binaural_loc.tracking.belief import COMPASS
 
-_RING = np.stack([np.ones_like(POLARS), np.cos(POLARS), np.sin(POLARS)])
-_SIDE_MOMENTS = np.concatenate([_RING * FRONT, _RING * ~FRONT])
-
 HEIGHT_SPREAD = 0.45
 """Most mouths are near the horizon: this is the sine of a typical elevation."""
-AHEAD_STD = math.radians(2.0)
-SIDE_STD = math.radians(8.0)
+AHEAD_STD = math.radians(3.0)
+SIDE_STD = math.radians(12.0)
 """What a model cannot know about its own error: a wrong head costs little ahead, and much at the sides."""
-OUTLIERS = 0.02
+OUTLIERS = 0.05
 """The likelihood of a talker far from both directions, against 1 at them."""
-INDEPENDENCE_S = 0.1
+INDEPENDENCE_S = 0.15
 """Successive detections share their evidence. Only those this far apart count in full."""
 
 
-@dataclass(frozen=True)
-class Side:
-    """The best direction on one side of the ears, in the fixed frame."""
+class Side(NamedTuple):
+    """The best direction on one side of the ears."""
 
+    direction: tuple[float, float, float]
+    """In the head's frame."""
     azimuth: float
     elevation: float
+    """These two are in the fixed frame."""
     azimuth_std: float
     elevation_std: float
 
 
 class Bearing:
-    def __init__(self, detection: Detection, orientation: Array, blur: float) -> None:
-        """`orientation` is where the head pointed while the evidence was heard, give or take `blur` radians."""
-        self.detection = detection
-        across, around = math.sin(detection.lateral), math.cos(detection.lateral)
-        forward_z, left_z, up_z = orientation[2].tolist()
-        heights = np.dot((across * left_z, around * forward_z, around * up_z), _RING)
-        weights = (detection.polar_probability + 1e-9) / (HEIGHT_SPREAD**2 + heights * heights) ** 3
-        moments = (_SIDE_MOMENTS @ weights).tolist()
-        self.front, self.back = (_side(detection, orientation, *moments[at : at + 3]) for at in (0, 3))
-        self._variance = blur**2 + AHEAD_STD**2 + (SIDE_STD * across**2) ** 2
+    """It is made for every detection, so it works in plain floats and computes only what is asked for."""
 
-    @cached_property
+    def __init__(self, detection: Detection, orientation: list[list[float]], blur: float) -> None:
+        """`orientation` is where the head pointed while the evidence was heard, give or take `blur` radians."""
+        self.detection, self._orientation, self._blur = detection, orientation, blur
+        self._across, self._around = across, around = math.sin(detection.lateral), math.cos(detection.lateral)
+        forward, left, up = orientation[2]
+        rows = _ring_weights(round(20 * across * left), round(20 * around * forward), round(20 * around * up))
+        self._moments: list[float] = rows.dot(detection.polar_probability).tolist()
+        self.front_probability = self._moments[6]
+        self._fit: Array | None = None
+
+    def side(self, is_front: bool) -> Side:
+        mass, ahead, above = self._moments[:3] if is_front else self._moments[3:6]
+        ahead += 1e-9 if is_front else -1e-9  # A side with no probability still has a direction: level.
+        length, across, around = math.hypot(ahead, above), self._across, self._around
+        ahead, above, lateral_std = ahead / length, above / length, self.detection.lateral_std
+        x, y, z = [(a * ahead + c * above) * around + b * across for a, b, c in self._orientation]
+        level, polar_std = math.hypot(x, y), math.sqrt(max(2 - 2 * length / (mass + 1e-9), 1e-3))
+        # Along the cone, an error in the polar angle moves the azimuth too: most at mid lateral angles, and high up.
+        slide = across * around * polar_std * math.hypot(above, 0.7 * polar_std)
+        return Side(
+            (around * ahead, across, around * above),
+            math.atan2(y, x),
+            math.atan2(z, level),
+            math.hypot(lateral_std, slide) / max(level, 0.3),
+            math.hypot(around * polar_std, lateral_std * above),
+        )
+
+    @property
     def fit(self) -> Array:
         """How well a talker at each of `belief.AZIMUTHS` explains the detection: a von Mises bump on each side."""
-        bumps = [(1 / (side.azimuth_std**2 + self._variance), side.azimuth) for side in (self.front, self.back)]
-        rows = np.array([(k * math.cos(at), k * math.sin(at), k) for k, at in bumps], np.float32)
-        front, back = np.exp(np.maximum(rows[:, :2] @ COMPASS - rows[:, 2:], -30))
-        return np.asarray(np.maximum(front, back))
+        if self._fit is None:
+            variance = self._blur**2 + AHEAD_STD**2 + (SIDE_STD * self._across**2) ** 2
+            bumps = [(1 / (side.azimuth_std**2 + variance), side.azimuth) for side in map(self.side, (True, False))]
+            front, back = np.array([(k * math.cos(at), k * math.sin(at), -k) for k, at in bumps]).dot(_COMPASS)
+            self._fit = np.exp(np.maximum(np.maximum(front, back), -30), dtype=np.float32)
+        return self._fit
 
     def likelihood(self, seconds: float) -> Array:
         """What this step adds to what earlier ones said."""
         return (self.fit + OUTLIERS) ** min(self.detection.freshness * seconds / INDEPENDENCE_S, 1.0)
 
 
-def _side(detection: Detection, orientation: Array, mass: float, ahead: float, above: float) -> Side:
-    across, around, length = math.sin(detection.lateral), math.cos(detection.lateral), math.hypot(ahead, above)
-    x, y, z = np.dot(orientation, (around * ahead / length, across, around * above / length)).tolist()
-    elevation = math.atan2(z, math.hypot(x, y))
-    polar_std = math.sqrt(max(2 - 2 * length / mass, 1e-3))
-    # Along the cone, an error in the polar angle moves the azimuth too: most at mid lateral angles, and high up.
-    slide = abs(across) * around * polar_std * math.hypot(above / length, 0.7 * polar_std)
-    azimuth_std = math.hypot(detection.lateral_std, slide) / max(math.cos(elevation), 0.3)
-    return Side(
-        math.atan2(y, x), elevation, azimuth_std, math.hypot(around * polar_std, detection.lateral_std * above / length)
-    )
+_COMPASS = np.vstack([COMPASS, np.ones(COMPASS.shape[1])])
+_RING = np.stack([np.ones_like(POLARS), np.cos(POLARS), np.sin(POLARS)])
+
+
+@lru_cache(maxsize=256)
+def _ring_weights(*twentieths: int) -> Array:
+    """Rows that take a cone's probabilities to each side's mass and mean, favouring the horizon, and to `FRONT`'s sum.
+
+    The arguments give the height of the cone's points: a constant, and the shares of the polar cosine and sine.
+    """
+    weighted = _RING / (1 + (np.dot(twentieths, _RING) / 20 / HEIGHT_SPREAD) ** 2) ** 3
+    return np.vstack([weighted * FRONT, weighted * ~FRONT, FRONT])

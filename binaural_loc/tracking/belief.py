@@ -17,8 +17,8 @@ COMPASS: Array = np.stack([np.cos(AZIMUTHS), np.sin(AZIMUTHS)]).astype(np.float3
 
 SPEEDS: Array = np.radians([-36, -27, -20, -14, -8, 0, 8, 14, 20, 27, 36])
 _STILL = SPEEDS == 0
-_PRIOR = np.where(_STILL, 0.8, 0.2 / (len(SPEEDS) - 1)).astype(np.float32)[:, None]
-STARTS_PER_S, STOPS_PER_S, CHANGES_PER_S = 0.03, 0.1, 0.15
+_PRIOR = np.where(_STILL, 0.6, 0.4 / (len(SPEEDS) - 1)).astype(np.float32)[:, None]
+STARTS_PER_S, STOPS_PER_S, CHANGES_PER_S = 0.02, 0.03, 0.07
 """How often people start to walk, stop, and change to the next speed."""
 SWAY = np.radians(1.5)
 """How far someone who stands still drifts in a second."""

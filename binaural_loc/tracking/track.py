@@ -1,10 +1,12 @@
 """One talker, followed through time."""
 
 import math
+from functools import lru_cache
 
 import numpy as np
 
 from binaural_loc.arrays import Array
+from binaural_loc.geometry import from_azimuth_elevation
 from binaural_loc.tracking.bearing import OUTLIERS, Bearing
 from binaural_loc.tracking.belief import AZIMUTHS, CELL, COMPASS, Belief
 from binaural_loc.updates import Source
@@ -61,24 +63,22 @@ class Track:
         bearing = bearing or self._bearing
         detection = bearing.detection
         if self._moved is None or not is_direct:
-            in_front = 0.5 + 0.5 * np.tanh(np.dot(orientation[:2, 0] * (2 / CELL), COMPASS))
+            in_front = _in_front(*orientation[:2, 0].tolist())
             self._moved = min(max(float(self.expected(time_s) @ in_front), 1e-6), 1 - 1e-6)
         # Motion and the head's cues are weighed only here: the cues' error is the same each step, and must not add up.
         moved = self._moved
-        cue = min(max(detection.front_probability, 1 - SUREST_CUE), SUREST_CUE)
+        cue = min(max(bearing.front_probability, 1 - SUREST_CUE), SUREST_CUE)
         front_probability = moved * cue / (moved * cue + (1 - moved) * (1 - cue))
         if abs(front_probability - 0.5) < TOSS_UP:
             front_probability = 0.5
         is_front = front_probability >= 0.5
-        side = bearing.front if is_front else bearing.back
+        side = bearing.side(is_front)
 
-        azimuth, azimuth_std = side.azimuth, side.azimuth_std
+        (x, y, z), azimuth_std = side.direction, side.azimuth_std
         if not is_direct:  # The detection lags behind the turn, but the belief does not.
             azimuth, spread = _peak(self._belief.azimuths * (in_front if is_front else 1 - in_front))
+            x, y, z = (from_azimuth_elevation(azimuth, side.elevation) @ orientation).tolist()
             azimuth_std = max(azimuth_std, spread)
-        level = math.cos(side.elevation)
-        fixed = (level * math.cos(azimuth), level * math.sin(azimuth), math.sin(side.elevation))
-        x, y, z = np.dot(fixed, orientation).tolist()
         if not detection.knows_elevation:
             x, z = math.hypot(x, z), 0.0
         return Source(
@@ -90,6 +90,12 @@ class Track:
             azimuth_std_deg=math.degrees(azimuth_std),
             elevation_std_deg=math.degrees(side.elevation_std) if detection.knows_elevation else None,
         )
+
+
+@lru_cache(maxsize=1)
+def _in_front(x: float, y: float) -> Array:
+    """How much of each azimuth's cell lies in front of a head that faces this way."""
+    return np.asarray(0.5 + 0.5 * np.tanh(np.dot((x, y), COMPASS) * (2 / CELL)), np.float32)
 
 
 def _peak(probabilities: Array) -> tuple[float, float]:

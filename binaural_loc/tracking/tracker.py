@@ -15,9 +15,9 @@ from binaural_loc.updates import Source
 MOST_TRACKS = 8
 LAG_S = 0.06
 """The age of the sound behind a peak that has just appeared."""
-BLUR = 1.0
+BLUR = 1.5
 """The error of allowing for that lag, as a share of the allowance."""
-STEADY = math.radians(0.5)
+STEADY = math.radians(0.75)
 SAME_PEAK = math.radians(6)
 WALKING = math.radians(35)
 LEFT_BEHIND = math.radians(4)
@@ -25,9 +25,9 @@ LEFT_BEHIND = math.radians(4)
 FRESH = 0.55
 RENEWED_S = 0.15
 """Such a peak counts again once it has been fresh for this long after the turn."""
-NEWCOMER = 0.25
+NEWCOMER = 0.15
 """How readily a detection starts a new track rather than continue one that fits no better than chance."""
-KNOWN_S = 0.6
+KNOWN_S = 0.4
 EVERY_S = 0.1
 """While nothing changes, beliefs are updated only this often. Successive detections share their evidence anyway."""
 
@@ -63,15 +63,15 @@ class Tracker:
         """`orientation` turns the head's frame into the fixed frame."""
         # Place the evidence by where the head pointed when it was heard.
         before = orientation if self._heard_from is None else self._heard_from
-        lag = (orientation - before) * (LAG_S / (LAG_S + self._period_s))
-        self._heard_from = heard_from = orientation - lag
-        blur = BLUR * math.sqrt(np.vdot(lag, lag) / 2)
+        move = (orientation - before) * (self._period_s / (LAG_S + self._period_s))
+        self._heard_from = before + move
+        rows, blur = self._heard_from.tolist(), BLUR * math.sqrt(np.vdot(move, move) / 2) * LAG_S / self._period_s
         is_steady = blur < STEADY
-        outrun = math.dist(heard_from[:, 1].tolist(), before[:, 1].tolist()) - WALKING * self._period_s
+        outrun = math.hypot(*move[:, 1].tolist()) - WALKING * self._period_s
 
         # Set aside the peaks that a turn has left behind, and give each of the others a track.
         self._peaks = self._follow(detections, outrun)
-        live = {peak: Bearing(peak.detection, heard_from, blur) for peak in self._peaks if not peak.is_memory}
+        live = {peak: Bearing(peak.detection, rows, blur) for peak in self._peaks if not peak.is_memory}
         is_due = not is_steady or time_s - self._matched_s > EVERY_S - 1e-3
         if live and (is_due or not all(peak.track for peak in live)):
             self._match(live, time_s, outrun < 0)
