@@ -21,7 +21,7 @@ from binaural_loc.tracking.ignoring import is_ignored
 from binaural_loc.tracking.tracker import Tracker
 from binaural_loc.updates import Source, Update
 
-OrientationAt = Callable[[float], "Array | None"]
+OrientationAt = Callable[[float], Array | None]
 """Gives the rotation matrix from the head's frame to a fixed one at a time in the stream, or None for no news."""
 
 

@@ -37,7 +37,7 @@ class Command:
     base_heading: float
     """How far the base has been told to turn so far."""
     is_moving: bool
-    target: "Array | None"
+    target: Array | None
     """A unit vector to the chosen talker, in the head's frame."""
 
 

@@ -24,7 +24,9 @@ def open_sound_file(path: str) -> Iterator[tuple[int, Iterator[Array]]]:
         with handle, soundfile.SoundFile(handle.fileno(), closefd=False) as sound:
             yield sound.samplerate, _chunks(sound)
     except soundfile.LibsndfileError as error:
-        raise InputError(f"cannot be read ({error.error_string.rstrip('.')}): give a WAV, FLAC or Ogg file") from error
+        raise InputError(
+            f"cannot be read ({error.error_string.rstrip('.')}): give a whole WAV, FLAC or Ogg file"
+        ) from error
 
 
 def _chunks(sound: soundfile.SoundFile) -> Iterator[Array]:

@@ -14,7 +14,7 @@ LONGEST_S = 600
 _HOP = 800
 
 
-def read_whole(rate: int, chunks: Iterable[Array], channels: tuple[int, ...]) -> "Array | None":
+def read_whole(rate: int, chunks: Iterable[Array], channels: tuple[int, ...]) -> Array | None:
     """The two ears at `arrays.RATE`, (2, samples), or None if they cannot carry a direction."""
     cutter, health, pieces = BlockCutter(rate, _HOP), Health(), []
     for chunk in chunks:

@@ -22,7 +22,7 @@ def stamp_seconds(stamp: Any) -> float:
 @dataclass
 class _Link:
     parent: str
-    fixed: "Array | None" = None
+    fixed: Array | None = None
     quaternions: Timeline = field(default_factory=Timeline)
 
     def at(self, time_s: float) -> Array:

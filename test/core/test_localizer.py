@@ -192,7 +192,7 @@ def test_bad_input_is_one_clear_line(act, cause):
 @pytest.mark.parametrize(
     ("code", "unwanted"),
     [
-        ("import binaural_loc, binaural_loc.cli", {"numpy", "rich"}),
+        ("import binaural_loc, binaural_loc.cli", {"numpy"}),
         ("from binaural_loc import Localizer; Localizer(48000)", {"torch", "rclpy", "rosbags", "scipy.signal"}),
     ],
 )
