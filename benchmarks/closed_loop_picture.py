@@ -71,7 +71,7 @@ def draw_history(axes: Axes, robot: Robot, moments: list[Moment], seconds: float
     heard = np.array([(moment.time_s, *place) for moment in moments for place in places(moment)] or [(0, 0, 0, 0)])
     axes.scatter(
         heard[:, 0],
-        np.degrees(wrap(heard[:, 1] + 1) - 1),
+        np.degrees(wrap(heard[:, 1] + 0.3) - 0.3),
         9,
         [to_rgba(HEARD, alpha) for alpha in heard[:, 3]],
         lw=0,
@@ -79,8 +79,8 @@ def draw_history(axes: Axes, robot: Robot, moments: list[Moment], seconds: float
     )
     axes.plot([], [], ".", color=HEARD, label="what is heard")
     axes.plot(times, np.degrees([moment.heading for moment in moments]), color=INK, label="where the head points")
-    axes.set(xlim=(0, seconds), ylim=(-200, 140), yticks=range(-180, 91, 90), xlabel="seconds", ylabel="azimuth")
-    axes.legend(loc="lower left", frameon=False)
+    axes.set(xlim=(0, seconds), ylim=(-200, 160), yticks=range(-180, 91, 90), xlabel="seconds", ylabel="azimuth")
+    axes.legend(loc="upper right", frameon=False)
     axes.spines[["top", "right"]].set_visible(False)
 
 

@@ -16,6 +16,8 @@ PAUSE_S = 0.25
 SMOOTHING_S = 0.2
 SAME_PLACE = math.radians(25)
 """Reports further apart than this are not averaged: the talker has been moved to the other side of the ears."""
+TURNING = math.radians(1.5)
+VAGUE_DEG = 20
 WORTH_A_LOOK = 0.1
 """From this probability up, the head goes for the direction in front first. It lies on the way to the one behind."""
 
@@ -38,15 +40,23 @@ class Chooser:
     def __init__(self, settings: TurnSettings) -> None:
         self._settings = settings
         self._talking: dict[int, Talker] = {}
-        self._chosen_s = -math.inf
+        self._chosen_s, self._orientation = -math.inf, np.eye(3)
         self.chosen: Talker | None = None
         """Who is being faced. They stay chosen through silence, until someone else talks."""
 
     def hear(self, time_s: float, sources: Iterable[Source], orientation: Array) -> None:
         self._talking = {key: one for key, one in self._talking.items() if time_s - one.heard_s <= PAUSE_S}
+        is_turning, self._orientation = np.vdot(orientation, self._orientation) < 1 + 2 * math.cos(TURNING), orientation
         for source in sources:
             if source.confidence >= self._settings.min_confidence and np.isfinite(source.direction).all():
-                self._talking[source.id] = self._placed(time_s, source, orientation)
+                # Half-way through a turn, the rival to a doubtful direction is not its mirror image any more.
+                is_vague = (
+                    abs(source.front_probability - 0.5) < 0.5 - WORTH_A_LOOK or source.azimuth_std_deg > VAGUE_DEG
+                )
+                if is_turning and is_vague and source.id in self._talking:
+                    self._talking[source.id].heard_s = time_s
+                else:
+                    self._talking[source.id] = self._placed(time_s, source, orientation)
         if self.chosen:
             self.chosen = self._talking.get(self.chosen.id, self.chosen)
         if rival := self._rival(time_s):

@@ -45,6 +45,7 @@ class Bearing:
         rows = _ring_weights(round(20 * across * left), round(20 * around * forward), round(20 * around * up))
         self._moments: list[float] = rows.dot(detection.polar_probability).tolist()
         self.front_probability = self._moments[6]
+        self.forward = orientation[0][0], orientation[1][0]
         self._fit: Array | None = None
 
     def side(self, is_front: bool) -> Side:

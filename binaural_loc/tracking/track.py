@@ -8,7 +8,7 @@ import numpy as np
 from binaural_loc.arrays import Array
 from binaural_loc.geometry import from_azimuth_elevation
 from binaural_loc.tracking.bearing import OUTLIERS, Bearing
-from binaural_loc.tracking.belief import AZIMUTHS, CELL, COMPASS, Belief
+from binaural_loc.tracking.belief import CELL, CELLS, COMPASS, Belief
 from binaural_loc.updates import Source
 
 SUREST_CUE = 0.98
@@ -23,7 +23,7 @@ JUMP = 1e-4
 """The probability, at each hearing, that the talker is somewhere else altogether. It lets a mistake heal."""
 STAND_IN = 0.3
 """The same after a pause, when it may be someone else who speaks."""
-_NEAR_PEAK = np.arange(-12, 13)
+_OFFSETS = np.arange(CELLS) - CELLS // 2
 
 
 class Track:
@@ -61,29 +61,30 @@ class Track:
         """The talker as seen from a head that points this way. Without a `bearing`, they are not heard just now."""
         is_direct = is_steady and bearing is not None
         bearing = bearing or self._bearing
-        detection = bearing.detection
-        if self._moved is None or not is_direct:
-            in_front = _in_front(*orientation[:2, 0].tolist())
-            self._moved = min(max(float(self.expected(time_s) @ in_front), 1e-6), 1 - 1e-6)
+        detection, in_front = bearing.detection, _in_front(*orientation[:2, 0].tolist())
         # Motion and the head's cues are weighed only here: the cues' error is the same each step, and must not add up.
-        moved = self._moved
         cue = min(max(bearing.front_probability, 1 - SUREST_CUE), SUREST_CUE)
-        front_probability = moved * cue / (moved * cue + (1 - moved) * (1 - cue))
-        if abs(front_probability - 0.5) < TOSS_UP:
-            front_probability = 0.5
-        is_front = front_probability >= 0.5
-        side = bearing.side(is_front)
-
-        (x, y, z), azimuth_std = side.direction, side.azimuth_std
-        if not is_direct:  # The detection lags behind the turn, but the belief does not.
-            azimuth, spread = _peak(self._belief.azimuths * (in_front if is_front else 1 - in_front))
+        if is_direct:
+            if self._moved is None:
+                self._moved = float(self._belief.azimuths @ in_front)
+            front_probability = _settled(self._moved * cue / (self._moved * cue + (1 - self._moved) * (1 - cue)))
+            side = bearing.side(front_probability >= 0.5)
+            (x, y, z), azimuth_std = side.direction, side.azimuth_std
+        else:  # The detection lags behind the turn, but the belief does not.
+            was_in_front = _in_front(*bearing.forward)
+            azimuths = self.expected(time_s) * (1 - cue + (2 * cue - 1) * was_in_front)
+            front_probability = _settled(float(azimuths @ in_front / azimuths.sum()))
+            azimuths *= in_front if front_probability >= 0.5 else 1 - in_front
+            peak = int((azimuths * (1 + TOSS_UP * 4 * was_in_front)).argmax())
+            azimuth, spread = _moments(azimuths, peak)
+            side = bearing.side(bool(was_in_front[peak] >= 0.5))
             x, y, z = (from_azimuth_elevation(azimuth, side.elevation) @ orientation).tolist()
-            azimuth_std = max(azimuth_std, spread)
+            azimuth_std, self._moved = max(side.azimuth_std, spread), None
         if not detection.knows_elevation:
             x, z = math.hypot(x, z), 0.0
         return Source(
             id=self.id,
-            azimuth_deg=math.degrees(math.atan2(y, abs(x) if is_front else -abs(x))),
+            azimuth_deg=math.degrees(math.atan2(y, abs(x) if front_probability >= 0.5 else -abs(x))),
             elevation_deg=math.degrees(math.atan2(z, math.hypot(x, y))) if detection.knows_elevation else None,
             confidence=float(detection.confidence),
             front_probability=front_probability,
@@ -92,16 +93,19 @@ class Track:
         )
 
 
-@lru_cache(maxsize=1)
+@lru_cache(maxsize=4)
 def _in_front(x: float, y: float) -> Array:
     """How much of each azimuth's cell lies in front of a head that faces this way."""
     return np.asarray(0.5 + 0.5 * np.tanh(np.dot((x, y), COMPASS) * (2 / CELL)), np.float32)
 
 
-def _peak(probabilities: Array) -> tuple[float, float]:
-    """The mean azimuth round the likeliest one, and its standard deviation."""
-    peak = int(probabilities.argmax())
-    near = probabilities.take(peak + _NEAR_PEAK, mode="wrap") + 1e-20
-    total = float(near.sum())
-    mean, square = float(near @ _NEAR_PEAK) / total, float(near @ _NEAR_PEAK**2) / total
-    return float(AZIMUTHS[peak] + mean * CELL), math.sqrt(max(square - mean**2, 0)) * CELL
+def _settled(front_probability: float) -> float:
+    return 0.5 if abs(front_probability - 0.5) < TOSS_UP else min(max(front_probability, 0.0), 1.0)
+
+
+def _moments(probabilities: Array, peak: int) -> tuple[float, float]:
+    """The mean azimuth near a peak, and the spread of all azimuths round it. A rival peak makes that large."""
+    around = probabilities.take(peak + _OFFSETS, mode="wrap") + 1e-20
+    near = around * (abs(_OFFSETS) <= 12)
+    mean = float(near @ _OFFSETS / near.sum())
+    return (peak + mean) * CELL, math.sqrt(around @ (_OFFSETS - mean) ** 2 / around.sum()) * CELL

@@ -60,6 +60,23 @@ def test_a_turn_settles_front_and_back_whatever_the_cues_say(offset, is_behind, 
     assert abs(truth[0]) < 0.3 or abs(source.front_probability - (truth[0] > 0)) < 0.1
 
 
+def test_a_turn_in_silence_settles_nothing_and_says_so():
+    scene = Scene()
+    scene.run(1, 50)
+    (source,) = scene.run(0.5, turn_deg=60)[-1]
+    assert source.azimuth_deg == pytest.approx(-10, abs=5)
+    assert source.azimuth_std_deg > 30
+    assert not scene.run(0.5)[-1]
+
+
+def test_a_peak_left_behind_by_a_turn_is_neither_evidence_nor_a_talker():
+    scene = Scene()
+    scene.run(1, 160)
+    reports = scene.run(0.5, 160, lambda _: scene.pan_deg + 20, turn_deg=50)
+    assert ids(reports) == {1}
+    assert reports[-1][0].azimuth_deg == pytest.approx(110, abs=10)
+
+
 def test_cues_do_not_add_up_to_certainty():
     assert Scene(0.8).run(20, 30)[-1][0].front_probability == pytest.approx(0.8, abs=0.02)
 
