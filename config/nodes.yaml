@@ -3,7 +3,7 @@
 /**:
   ros__parameters:
     # steered, auralnet, bil, srp, or a model file.
-    model: "srp"
+    model: "steered"
     # human, pair:METRES (bare microphones), sphere:METRES (on a ball of that diameter), or a SOFA file.
     head: "human"
     # The channels of the left and the right ear, counted from 0.

@@ -1,23 +1,35 @@
 """Rewrite what derives from the settings and the messages: `python -m scripts.reference`."""
 
 import math
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from binaural_loc.ros.launch_arguments import as_text
 from binaural_loc.ros.settings import NODES, parameters
 from binaural_loc.settings import Setting
+from binaural_loc.simulation.settings import SceneSettings
+from binaural_loc.training.settings import AuralNetSettings, BilSettings, SteeredSettings, TrainingSettings
 
 ROOT = Path(__file__).parents[1]
 MARK = "<!-- The rest is written by `python -m scripts.reference`. -->\n"
+RECIPE = {
+    "scenes": SceneSettings.describe(),
+    "training": TrainingSettings.describe(),
+    "network, for steered": SteeredSettings.describe(),
+    "network, for auralnet": AuralNetSettings.describe(),
+    "network, for bil": BilSettings.describe(),
+}
 
 
 def generated() -> dict[Path, str]:
     """Each file, as it should be."""
-    manual = ROOT / "docs" / "ros.md"
-    return {
-        manual: manual.read_text().partition(MARK)[0] + MARK + _messages() + _tables(),
-        ROOT / "config" / "nodes.yaml": _parameter_file(),
+    nodes = {node: parameters(node).values() for node in NODES if NODES[node]}
+    endings = {
+        ROOT / "docs" / "ros.md": _messages() + _tables("Parameters", nodes),
+        ROOT / "docs" / "training.md": _tables("Recipe settings", RECIPE),
     }
+    pages = {page: page.read_text().partition(MARK)[0] + MARK + ending for page, ending in endings.items()}
+    return {**pages, ROOT / "config" / "nodes.yaml": _parameter_file()}
 
 
 def _messages() -> str:
@@ -25,11 +37,11 @@ def _messages() -> str:
     return "\n## Messages\n" + "".join(blocks)
 
 
-def _tables() -> str:
-    text = "\n## Parameters\n"
-    for node in filter(NODES.get, NODES):
-        text += f"\n### {node}\n\n| Name | Default | Range | Meaning |\n| --- | --- | --- | --- |\n"
-        text += "".join(map(_row, parameters(node).values()))
+def _tables(title: str, groups: Mapping[str, Iterable[Setting]]) -> str:
+    text = f"\n## {title}\n"
+    for name, settings in groups.items():
+        text += f"\n### {name}\n\n| Name | Default | Range | Meaning |\n| --- | --- | --- | --- |\n"
+        text += "".join(map(_row, settings))
     return text
 
 

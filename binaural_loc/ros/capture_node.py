@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 import numpy as np
@@ -37,25 +37,25 @@ class Capture:
         if self._settings.file:
             self._play(str(DEMO) if self._settings.file == "demo" else self._settings.file)
             return
+        channel_count = max((1, *self._settings.channels)) + 1
         while True:
-            try:
-                self._record()
-            except InputError as error:
-                self._status.report(str(error))
-                self._runner.spin(_RETRY_S)
+            with ExitStack() as stack:
+                try:
+                    microphone = Microphone(self._settings.device, channel_count, self._settings.sample_rate)
+                    self._record(stack.enter_context(closing(microphone)))
+                except InputError as error:  # Told before the device is closed, which waits for a frozen server.
+                    self._status.report(str(error))
+                    self._runner.spin(_RETRY_S)
 
-    def _record(self) -> None:
-        settings, clock = self._settings, SampleClock()
-        channel_count = max((1, *settings.channels)) + 1
-        with closing(Microphone(settings.device, channel_count, settings.sample_rate)) as microphone:
-            rate = microphone.sample_rate
-            self._node.get_logger().info(f"capturing from {microphone.name!r} at {rate} Hz")
-            for chunk in microphone:
-                arrival_s = now_s(self._node) - (time.monotonic() - chunk.arrival)
-                stamp_s = clock.stamp(chunk.first_frame / rate, len(chunk.samples) / rate, arrival_s)
-                self._publisher.publish(header_at(stamp_s, self._frame_id), chunk.samples, rate)
-                self._status.report(None)
-                self._runner.spin(0)
+    def _record(self, microphone: Microphone) -> None:
+        rate, clock = microphone.sample_rate, SampleClock()
+        self._node.get_logger().info(f"capturing from {microphone.name!r} at {rate} Hz")
+        for chunk in microphone:
+            arrival_s = now_s(self._node) - (time.monotonic() - chunk.arrival)
+            stamp_s = clock.stamp(chunk.first_frame / rate, len(chunk.samples) / rate, arrival_s)
+            self._publisher.publish(header_at(stamp_s, self._frame_id), chunk.samples, rate)
+            self._status.report(None)
+            self._runner.spin(0)
 
     def _play(self, path: str) -> None:
         due_s = None

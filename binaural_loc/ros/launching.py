@@ -31,7 +31,7 @@ def arguments(*nodes: str) -> list[DeclareLaunchArgument]:
         DeclareLaunchArgument(
             "params_file", default_value=str(SHARE / "config" / "nodes.yaml"), description="Arguments override it."
         ),
-        flag("use_sim_time", False, "Whether time comes from /clock."),
+        DeclareLaunchArgument("use_sim_time", default_value="", description="Whether time comes from /clock. [false]"),
         *(
             DeclareLaunchArgument(name, default_value="", description=f"{one.description} [{as_text(one.default)}]")
             for name, one in parameters(*nodes).items()
@@ -45,7 +45,7 @@ def start(node: str, condition: IfCondition | None = None) -> Action:
         if not file.is_file():
             raise InputError(f"params_file {file} does not exist: check the path")
         given = given_parameters(node, context.launch_configurations)
-        return [_node("binaural_loc", node, [str(file), given], [])]
+        return [_node(context, "binaural_loc", node, [str(file), given], [])]
 
     return OpaqueFunction(function=actions, condition=condition)
 
@@ -54,17 +54,21 @@ def rviz(condition: IfCondition) -> Action:
     def actions(context: LaunchContext) -> list[Action]:
         given = context.launch_configurations
         frame = given["rviz_frame"] or given["frame_id"] or FrameSettings.frame_id
-        return [_node("rviz2", "rviz2", [], ["-d", str(SHARE / "config" / "binaural_loc.rviz"), "-f", frame])]
+        options = ["-d", str(SHARE / "config" / "binaural_loc.rviz"), "-f", frame]
+        return [_node(context, "rviz2", "rviz2", [], options)]
 
     return OpaqueFunction(function=actions, condition=condition)
 
 
-def _node(package: str, executable: str, values: list[object], options: list[str]) -> Node:
+def _node(context: LaunchContext, package: str, executable: str, values: list[object], options: list[str]) -> Node:
+    if use_sim_time := context.launch_configurations["use_sim_time"]:
+        values = [*values, {"use_sim_time": use_sim_time.lower() == "true"}]
     return Node(
         package=package,
         executable=executable,
+        name=executable,  # Without a name, rcl merges the arguments into the file's values, and 5 outlives 7.0.
         namespace=LaunchConfiguration("namespace"),
-        parameters=[*values, {"use_sim_time": LaunchConfiguration("use_sim_time")}],
+        parameters=values,
         arguments=options,
         output="screen",
     )

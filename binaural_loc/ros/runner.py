@@ -35,7 +35,7 @@ class Runner:
             rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
         except (rclpy_implementation.RCLError, rclpy_implementation.UnknownROSArgsError) as error:
             cause = " ".join(str(error).split()).split(", at ")[0]
-            raise InputError(f"{cause}: give -p NAME:=VALUE, and one type throughout a list") from error
+            raise InputError(f"{cause}: check the syntax, and use one type throughout a list") from error
         self.node = rclpy.create_node(name)
         self._executor = SingleThreadedExecutor()
         self._executor.add_node(self.node)

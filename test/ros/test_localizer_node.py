@@ -1,0 +1,146 @@
+import math
+import signal
+
+import numpy as np
+import pytest
+from audio_common_msgs.msg import AudioDataStamped
+from bursts import HEAD, heard
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
+from harness import Feed, azimuths_deg, seconds
+from rcl_interfaces.srv import DescribeParameters, ListParameters
+from std_msgs.msg import Bool
+from tf2_msgs.msg import TFMessage
+from visualization_msgs.msg import MarkerArray
+
+from binaural_loc.ros.settings import NODES, parameters
+from binaural_loc.tracking.rotations import from_quaternion
+
+SRP = {"model": "srp", "head": HEAD}
+
+
+def xyz(vector):
+    return np.array([vector.x, vector.y, vector.z])
+
+
+def test_directions_come_at_a_fixed_rate_on_the_audios_clock(graph):
+    node = graph.start("localizer_node", **SRP, frame_id="fallback")
+    feed = Feed(graph, 48000).connect()
+    assert {(doa.header.frame_id, len(doa.sources)) for doa in feed.doas} == {("fallback", 0)}
+
+    feed.frame, start_s = "head", feed.time_s
+    doas = feed.play(heard(40, 1.5, 48000))
+    assert [seconds(doa) for doa in doas] == pytest.approx(start_s + 0.05 * np.arange(1, 31), abs=1e-4)
+    assert {doa.header.frame_id for doa in doas} == {"head"}
+    assert np.median(azimuths_deg(doas)) == pytest.approx(40, abs=3)
+    source = next(doa.sources[0] for doa in reversed(doas) if doa.sources)
+    assert xyz(source.direction) == pytest.approx([math.cos(source.azimuth), math.sin(source.azimuth), 0])
+    assert 0 < source.azimuth_std < 0.3
+    assert (source.elevation, source.elevation_std) == (0, math.inf)
+    assert source.front_probability == pytest.approx(0.5, abs=0.1)
+    assert node.lines("tracking in the head's frame")
+
+
+def test_markers_and_frames_point_at_the_talker(graph):
+    graph.start("localizer_node", **SRP, talker_frame_prefix="talker_", talker_distance_m=2)
+    arrays, transforms = graph.record(MarkerArray, "doa_markers"), graph.record(TFMessage, "tf")
+    feed = Feed(graph).connect()
+    graph.wait(lambda: arrays and transforms, lambda: feed.play(heard(-30)))
+
+    place = 2 * np.array([math.cos(math.radians(-30)), math.sin(math.radians(-30)), 0])
+    markers = {marker.ns: marker for marker in arrays[-1].markers}
+    assert xyz(markers["direction"].points[1]) == pytest.approx(place, abs=0.15)
+    assert xyz(markers["mirror"].points[1]) == pytest.approx(place * [-1, 1, 1], abs=0.15)
+    outline = [math.atan2(point.y, point.x) for point in markers["uncertainty"].points]
+    assert min(outline) < math.radians(-30) < max(outline)
+    assert markers["id"].text == "1"
+    assert all(marker.lifetime.nanosec > 0 and marker.header.frame_id == "ears" for marker in markers.values())
+
+    (frame,) = transforms[-1].transforms
+    assert (frame.header.frame_id, frame.child_frame_id) == ("ears", "talker_1")
+    assert xyz(frame.transform.translation) == pytest.approx(place, abs=0.15)
+    rotation = frame.transform.rotation
+    assert from_quaternion([*xyz(rotation), rotation.w])[:, 0] == pytest.approx(place / 2, abs=0.08)
+
+
+def test_two_channels_of_many_with_an_info_that_is_not_latched(graph):
+    graph.start("localizer_node", **SRP, channels=[3, 1])
+    feed = Feed(graph, info_qos=1, channels=4).connect()
+    samples = np.zeros((16000, 4))
+    samples[:, [3, 1]] = heard(50)
+    assert np.median(azimuths_deg(feed.play(samples))) == pytest.approx(50, abs=4)
+
+
+def test_the_robots_own_voice_and_ignored_directions_are_no_talkers(graph):
+    graph.start("localizer_node", **SRP, ignore_azimuths_deg=[-60, -120])
+    speaking = graph.publisher(Bool, "robot_speaking")
+    feed = Feed(graph).connect()
+    assert not len(azimuths_deg(feed.play(heard(-60))))
+
+    def is_heard():
+        return len(azimuths_deg(feed.play(heard(30))))
+
+    assert is_heard()
+    graph.wait(lambda: not is_heard(), lambda: speaking.publish(Bool(data=True)))
+    graph.wait(is_heard, lambda: speaking.publish(Bool(data=False)))
+
+
+@pytest.mark.parametrize(
+    ("info", "cause", "cure"),
+    [({"coding_format": "mp3"}, "'mp3'", "format:=wave"), ({"channels": 1}, "mono", "channels:=2")],
+)
+def test_unusable_audio_gets_one_line_and_the_node_carries_on(graph, info, cause, cure):
+    node = graph.start("localizer_node", **SRP)
+    diagnostics = graph.record(DiagnosticArray, "diagnostics")
+    feed = Feed(graph, **info)
+    graph.wait(lambda: diagnostics and cause in diagnostics[-1].status[0].message, feed.send_hiss)
+    assert diagnostics[-1].status[0].level == DiagnosticStatus.ERROR
+    (line,) = node.lines(cause)
+    assert cure in line
+    assert not feed.doas
+
+    assert np.median(azimuths_deg(Feed(graph).connect().play(heard(20)))) == pytest.approx(20, abs=3)
+
+
+def test_silence_on_the_topics_is_explained(graph):
+    node = graph.start("localizer_node", **SRP)
+    graph.wait(lambda: node.lines(f"no audio arrives on {graph.namespace}/audio_stamped"))
+    audio = graph.publisher(AudioDataStamped, "audio_stamped")
+    graph.wait(lambda: node.lines("publish audio_info"), lambda: audio.publish(AudioDataStamped()))
+
+
+@pytest.mark.parametrize(
+    ("executable", "given", "cause"),
+    [
+        ("localizer_node", {"model": "BROKEN"}, "broken.bin"),
+        ("localizer_node", {"head": "BROKEN"}, "broken.bin"),
+        ("localizer_node", {"head": "pair:12"}, "pair:0.12"),
+        ("localizer_node", {"channels": [1, 1]}, "two different"),
+        ("localizer_node", {"channels": "[0, 1.5]"}, "one type"),
+        ("localizer_node", {"memory_s": -1}, "from 0 to 600"),
+        ("localizer_node", {"modle": "srp"}, "did you mean 'model'"),
+        ("capture_node", {"file": "BROKEN"}, "broken.bin"),
+        ("capture_node", {"sample_rate": "fast"}, "a whole number"),
+        ("head_turn_node", {"base_message": "Odometry"}, "TwistStamped or Twist"),
+        ("head_turn_node", {"base_topic": "cmd vel"}, "topic name"),
+    ],
+)
+def test_a_bad_parameter_gets_one_line(graph, tmp_path, executable, given, cause):
+    broken = tmp_path / "broken.bin"
+    broken.write_bytes(np.random.default_rng(0).bytes(4000))
+    node = graph.start(executable, **{name: broken if value == "BROKEN" else value for name, value in given.items()})
+    assert node.status() == 1
+    (line,) = node.lines("FATAL")
+    assert cause in line
+
+
+@pytest.mark.parametrize("name", [name for name in NODES if NODES[name]])
+def test_nodes_declare_what_the_manual_lists_and_end_cleanly(graph, name):
+    node = graph.start(name, file="demo", loop=True, someone_elses_parameter=1)
+    names = set(graph.call(ListParameters, f"{name}/list_parameters").result.names)
+    assert names - {"use_sim_time", "start_type_description_service"} == set(parameters(name))
+    described = graph.call(DescribeParameters, f"{name}/describe_parameters", names=list(parameters(name)))
+    for descriptor, setting in zip(described.descriptors, parameters(name).values(), strict=True):
+        assert descriptor.description == setting.description
+        if setting.kind is float and not setting.is_list:
+            assert descriptor.floating_point_range[0].to_value == setting.high
+    assert node.stop(signal.SIGTERM if name == "capture_node" else signal.SIGINT) == 0

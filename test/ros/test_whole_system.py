@@ -1,0 +1,78 @@
+"""The default model, with real voices, in real time."""
+
+import json
+import math
+import shutil
+
+import numpy as np
+import pytest
+from harness import azimuths_deg
+from tf2_msgs.msg import TFMessage
+
+from binaural_loc.geometry import wrap
+from binaural_loc.msg import DoaArray
+from binaural_loc.ros.capture_node import DEMO
+from binaural_loc.simulation.robot_demo import AZIMUTHS_DEG
+
+TRUTH_DEG = np.array([turn["azimuth_deg"] for turn in json.loads(DEMO.with_suffix(".json").read_text())["turns"]])
+
+needs_launch = pytest.mark.skipif(not shutil.which("ros2"), reason="needs `ros2 launch`, which ROS's wheels lack")
+
+
+def demo_hits(doas):
+    """For each report, which of the demo's talkers it is within 8 degrees of, front and back aside."""
+    laterals = np.degrees(np.arcsin([source.direction.y for doa in doas for source in doa.sources]))
+    return abs(laterals[:, None] - TRUTH_DEG) < 8
+
+
+def check_demo_is_heard(graph, doas, nudge=None):
+    graph.wait(lambda: demo_hits(doas).sum(0).min() >= 15, nudge)
+    assert demo_hits(doas).any(1).mean() > 0.8
+
+
+def check_robot_faces_everyone(graph, transforms):
+    """Each talker is faced, within 10 degrees, for half a second or more."""
+
+    def headings():
+        turns = [[frame.transform.rotation for frame in message.transforms] for message in transforms]
+        return np.array([sum(2 * math.atan2(turn.z, turn.w) for turn in links) for links in turns])
+
+    graph.wait(lambda: (abs(wrap(headings()[:, None] - np.radians(AZIMUTHS_DEG))) < 0.175).sum(0).min() >= 10)
+
+
+def test_a_file_played_into_the_microphone_comes_out_as_directions(graph, microphone):
+    microphone.plug()
+    graph.start("capture_node", env=microphone.env, device="ears")
+    graph.start("localizer_node")
+    doas = graph.record(DoaArray, "doa")
+    graph.wait(lambda: doas)
+    assert not len(azimuths_deg(doas))
+    players = [microphone.play(DEMO)]
+    check_demo_is_heard(graph, doas, lambda: players[-1].popen.poll() is None or players.append(microphone.play(DEMO)))
+
+
+def test_the_simulated_robot_faces_each_talker(graph):
+    for name in ("localizer_node", "head_turn_node", "simulated_robot_node"):
+        graph.start(name, "simulated_robot.yaml")
+    table = graph.start("print_node")
+    check_robot_faces_everyone(graph, graph.record(TFMessage, "tf"))
+    assert table.lines("azimuth deg")
+    assert table.lines("%")
+
+
+@needs_launch
+def test_the_launch_file_plays_the_demo(graph):
+    arguments = [f"namespace:={graph.namespace}", "file:=demo", "loop:=true", "frame_id:=7", "memory_s:=5"]
+    launch = graph.run("ros2", "launch", "--noninteractive", "binaural_loc", "localize.launch.py", *arguments)
+    doas = graph.record(DoaArray, "doa")
+    check_demo_is_heard(graph, doas)
+    assert doas[-1].header.frame_id == "7"
+    assert launch.stop() == 0
+    assert not launch.lines("ERROR")
+
+
+@needs_launch
+def test_the_launch_file_runs_the_simulated_robot(graph):
+    arguments = [f"namespace:={graph.namespace}", "simulate:=true"]
+    graph.run("ros2", "launch", "--noninteractive", "binaural_loc", "head_turn.launch.py", *arguments)
+    check_robot_faces_everyone(graph, graph.record(TFMessage, "/tf"))
