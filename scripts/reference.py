@@ -56,7 +56,7 @@ def _parameter_file() -> str:
         "# It is written by `python -m scripts.reference`.\n/**:\n  ros__parameters:\n"
     )
     for name, setting in parameters(*NODES).items():
-        off = "# " if setting.default == () else ""  # ROS cannot read an empty list.
+        off = "# " if setting.default == () else ""  # Nodes in C++ that share the file would refuse an empty list.
         text += f"    # {setting.description}\n    {off}{name}: {as_text(setting.default)}\n"
     return text
 

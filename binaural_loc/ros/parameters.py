@@ -18,7 +18,8 @@ S = TypeVar("S", bound=Settings)
 def declare(node: Node, group: type[S]) -> S:
     """Declare a group of settings as read-only parameters, and return what the user set."""
     # rclpy has no public view of overrides before they are declared, and its own checks refuse 5 for 5.0.
-    given = {name: parameter.value for name, parameter in node._parameter_overrides.items()}
+    # An empty list arrives as None.
+    given = {name: one.value for name, one in node._parameter_overrides.items() if one.value is not None}
     _refuse_misspelt(given)
     settings = group(**{setting.name: given[setting.name] for setting in group.describe() if setting.name in given})
     for setting in group.describe():

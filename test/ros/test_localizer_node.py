@@ -63,7 +63,7 @@ def test_markers_and_frames_point_at_the_talker(graph):
 
 
 def test_two_channels_of_many_with_an_info_that_is_not_latched(graph):
-    graph.start("localizer_node", **SRP, channels=[3, 1])
+    graph.start("localizer_node", **SRP, channels=[3, 1], ignore_azimuths_deg=[])
     feed = Feed(graph, info_qos=1, channels=4).connect()
     samples = np.zeros((16000, 4))
     samples[:, [3, 1]] = heard(50)
