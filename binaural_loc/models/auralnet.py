@@ -12,7 +12,7 @@ from binaural_loc.models.gate import Gate
 
 HOP = 1600
 HIGHEST = np.radians(75)
-THRESHOLD = 0.5
+THRESHOLD = 0.45
 SAME_CONE = np.radians(14)
 
 
@@ -50,6 +50,9 @@ class AuralNet:
 
     def recap(self, count: int | None = None) -> list[Detection]:
         return self._locate(count) if count or self._gate.was_open else []
+
+    def fade(self, kept: float) -> None:
+        """The network weighs its whole second alike, so nothing can fade: it lags a turn by up to that second."""
 
     def _locate(self, count: int | None) -> list[Detection]:
         """A talker on a border, or whose height or side is in doubt, is shared among the sectors of one cone. So the

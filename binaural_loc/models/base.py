@@ -51,5 +51,8 @@ class Model(Protocol):
     def recap(self, count: int | None = None) -> list[Detection]:
         """Who talked in the last `span` steps, from all their evidence together. Changes no state."""
 
+    def fade(self, kept: float) -> None:
+        """The head has turned: keep only this share of what is remembered about directions."""
+
     def reset(self) -> None:
         """Forget everything heard."""

@@ -36,6 +36,9 @@ class Bil:
     def recap(self, count: int | None = None) -> list[Detection]:
         return self._locate(self.span, count) if count or self._gate.was_open else []
 
+    def fade(self, kept: float) -> None:
+        self._vectors = deque((kept * vectors for vectors in self._vectors), self.span)
+
     def _locate(self, steps: int, count: int | None) -> list[Detection]:
         if (count or 1) > 1:
             raise InputError(f"bil finds one talker, not {count}; ask for 1 source, or use another model")

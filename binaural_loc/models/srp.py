@@ -52,6 +52,9 @@ class Srp:
     def recap(self, count: int | None = None) -> list[Detection]:
         return self._locate(self.span, count) if count or self._gate.was_open else []
 
+    def fade(self, kept: float) -> None:
+        self._cross = deque((cross * np.float32(kept) for cross in self._cross), self.span)
+
     def _locate(self, steps: int, count: int | None) -> list[Detection]:
         recent = list(self._cross)[-steps:]
         cross = sum(recent, np.zeros(self._steering.shape[1] // 2, np.complex64)) / max(len(recent), 1)

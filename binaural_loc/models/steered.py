@@ -41,6 +41,7 @@ class Steered:
     def __init__(self, file: ModelFile, head: Head) -> None:
         self._network, self._polar, self._head = Graph(file, "step"), Graph(file, "polar"), head
         tables = steering_tables(head)._asdict()
+        _, _, self._sums, *self._recurrent, _, _, self._cues = self._network.state  # names, in the network's order
         self._cones, self._points = tables.pop("cones"), tables.pop("points")
         self._tables = {name: table[None] for name, table in tables.items()}
         self.reset()
@@ -69,6 +70,14 @@ class Steered:
     def recap(self, count: int | None = None) -> list[Detection]:
         return [self._detection(self._place(cone), LATELY) for cone in peaks(self._verdicts[LATELY], RECALL, count)]
 
+    def fade(self, kept: float) -> None:
+        state = self._network.state
+        for name in (self._sums, self._cues):
+            state[name] *= kept
+        for name in self._recurrent:  # Most cones hold nobody, so their median is the state of an empty one.
+            empty = np.median(state[name], 1, keepdims=True)
+            state[name] = (empty + kept * (state[name] - empty)).astype(np.float32)
+
     def _estimate(self, cone: int) -> tuple[float, float]:
         """The talker's place, in cones from the right, and its expected error."""
         offset, scale = self._verdicts[OFFSET:, cone].tolist()
@@ -81,7 +90,7 @@ class Steered:
         rings = slice(first_ring(place), first_ring(place) + RINGS)
         away = np.arange(rings.start, rings.stop) - place
         (scores,) = self._polar(
-            memory=np.ascontiguousarray(next(reversed(self._network.state.values()))[..., rings]),
+            memory=np.ascontiguousarray(self._network.state[self._cues][..., rings]),
             cone=self._cones[None, rings.start + RINGS // 2],
             points=self._points[None, rings],
             estimate=np.array(

@@ -13,7 +13,7 @@ from binaural_loc.arrays import RATE, Array
 from binaural_loc.geometry import LATERALS, POLARS, even_directions, from_lateral_polar
 from binaural_loc.heads.base import Head, covariance
 
-HOP, FRAMES, WINDOW = 800, 4, 400
+HOP, FRAMES, STRIDE, WINDOW = 800, 4, 200, 400
 BINS, BANDS = 192, 8
 FREQUENCIES = np.arange(1, BINS + 1) * RATE / WINDOW
 CELLS = len(LATERALS) + 1
@@ -37,7 +37,7 @@ class Tables(NamedTuple):
     chance: Array
     """(BINS, 1, CELLS): the mean of that ratio in diffuse noise."""
     traits: Array
-    """(3, BINS): how tight the cones are, how coherent diffuse sound is, and whether the head is only an average."""
+    """(2, BINS): how coherent diffuse sound is, and whether the head is only an average."""
     cones: Array
     """(cones, 7, BINS / 2): each cone's mean point and level, the head's colour, and what the head can tell."""
     points: Array

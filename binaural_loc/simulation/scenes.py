@@ -47,7 +47,8 @@ def make_scene(corpus: Corpus, settings: SceneSettings, rng: Rng) -> Scene:
 
     # Noise is set against the speech while someone talks, not against its mean over the pauses.
     level = np.float32(np.sqrt(power(speech) / voiced.any(0).mean()) if voiced.any() else 1)
-    snr_db = _uniform(rng, settings.snr_db)
+    # Where nobody talks, a noise from one place often has the room to itself.
+    snr_db = _uniform(rng, settings.snr_db) + (0 if count else 20 * int(rng.integers(3)))
     audio = speech + unit_power(stage.ambience()) * (level * _gain(-snr_db))
     if rng.random() < settings.sources_share:
         sounds = [stage.noise() for _ in range(rng.choice([1, 1, 2]))]

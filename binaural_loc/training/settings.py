@@ -21,6 +21,12 @@ class TrainingSettings(Settings):
 
 @dataclass(frozen=True)
 class SteeredSettings(Settings):
+    located_share: float = setting(
+        1.0,
+        "The share of a batch that trains the whole network. The rest trains only the speech network, cheaply.",
+        0,
+        1,
+    )
     average_share: float = setting(0.55, "How often a human-like head is described only as `human`.", 0, 1)
 
 

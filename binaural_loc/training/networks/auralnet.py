@@ -1,4 +1,4 @@
-"""AuralNet (Fu et al., 2025): attention over gammatone spectrograms, and gated coarse-to-fine sectors."""
+"""AuralNet: attention over gammatone spectrograms, and gated coarse-to-fine sectors."""
 
 import math
 

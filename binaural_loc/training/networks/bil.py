@@ -1,4 +1,4 @@
-"""BiL (Tokala et al., 2025): a convolutional recurrent network on GCC-PHAT, for one talker's lateral angle."""
+"""BiL: a convolutional recurrent network on GCC-PHAT, for one talker's lateral angle."""
 
 import torch
 from torch import Tensor, nn

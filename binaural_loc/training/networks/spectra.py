@@ -14,26 +14,35 @@ def fourier(rows: Tensor, columns: Tensor, size: int) -> Tensor:
     return torch.cat([angle.cos(), -angle.sin()], 1)
 
 
+def _spectra(audio: Tensor, size: int, stride: int, bins: range, pedestal: float) -> tuple[Tensor, Tensor]:
+    """Real and imaginary parts, (batch, ears, frames, bins). `pedestal` is 0.5 for Hann's window, 0.54 for Hamming's."""
+    time, frames = torch.arange(size, device=audio.device), audio.unfold(-1, size, stride)
+    window = pedestal - (1 - pedestal) * torch.cos(time.float() * (2 * math.pi / size))
+    if torch.onnx.is_in_onnx_export():
+        spectra = frames @ (window[:, None] * fourier(time, torch.arange(bins.start, bins.stop), size))
+        return spectra[..., : len(bins)], spectra[..., len(bins) :]
+    spectra = torch.fft.rfft(frames * window)[..., bins.start : bins.stop]
+    return spectra.real.contiguous(), spectra.imag.contiguous()
+
+
 def short_time_stokes(
     audio: Tensor, tail: Tensor, stride: int, bins: range, pedestal: float = 0.5
 ) -> tuple[Tensor, Tensor]:
     """Stokes parameters, (batch, 4, frames, bins), of (batch, ears, samples) that follow `tail`; and the next tail.
 
-    A frame is one stride longer than the tail. `pedestal` is 0.5 for a Hann window and 0.54 for a Hamming one.
+    A frame is one stride longer than the tail.
     """
-    size = tail.shape[-1] + stride
-    time = torch.arange(size, device=audio.device)
-    window = pedestal - (1 - pedestal) * torch.cos(time.float() * (2 * math.pi / size))
-    audio = torch.cat([tail, audio], -1)
-    frames = audio.unfold(-1, size, stride)
-    if torch.onnx.is_in_onnx_export():
-        basis = window[:, None] * fourier(time, torch.arange(bins.start, bins.stop), size)
-        real, imaginary = (frames @ basis).split(len(bins), -1)
-    else:
-        spectra = torch.fft.rfft(frames * window)[..., bins.start : bins.stop]
-        real, imaginary = spectra.real.contiguous(), spectra.imag.contiguous()
-    (left_re, right_re), (left_im, right_im) = real.split(1, 1), imaginary.split(1, 1)
+    audio, size = torch.cat([tail, audio], -1), tail.shape[-1] + stride
+    (left_re, right_re), (left_im, right_im) = (
+        one.split(1, 1) for one in _spectra(audio, size, stride, bins, pedestal)
+    )
     return torch.cat(stokes(left_re, left_im, right_re, right_im), 1), audio[..., stride - size :]
+
+
+def short_time_power(audio: Tensor, tail: Tensor, stride: int, bins: range) -> Tensor:
+    """The first of those parameters alone, which is the power in both ears."""
+    real, imaginary = _spectra(torch.cat([tail, audio], -1), tail.shape[-1] + stride, stride, bins, 0.5)
+    return real.square().addcmul_(imaginary, imaginary).sum(1, keepdim=True)
 
 
 def gcc_phat(parameters: Tensor, bins: range, size: int, lags: range) -> Tensor:

@@ -5,36 +5,19 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import pad, relu
+from torch.nn.functional import logsigmoid, pad, relu
 
 from binaural_loc.arrays import RATE
-from binaural_loc.models.steering import BANDS, BINS, CELLS, FRAMES, HOP, WINDOW
+from binaural_loc.models.steering import BANDS, BINS, CELLS, FRAMES, STRIDE, WINDOW
 from binaural_loc.training.networks.polar import PolarNetwork
+from binaural_loc.training.networks.running import running_means
 from binaural_loc.training.networks.spectra import short_time_stokes
+from binaural_loc.training.networks.speech import VOICE, SpeechNetwork
 
-STRIDE = HOP // FRAMES
 MEMORIES_S = (0.003, 0.04, 0.2, 1.5)
-FEATURES = 16
-VOICE, WIDTH = 160, 48
+FEATURES, WIDTH = 16, 48
 ROLES = (1, 1, 1, 1, 3, 2, 3)
 """What the network gives each bin: direct speech or not, two sharpnesses, and weights for four sums."""
-
-
-def running_means(values: Tensor, state: Tensor, decays: list[float]) -> tuple[Tensor, Tensor]:
-    """Leaky means of (..., time, width) before each time, as (..., decays, time, width), and the next state.
-
-    One matrix product does every time and decay, so training needs no loop.
-    """
-    length, count = values.shape[-2], len(decays)
-    time = torch.arange(length + 1, device=values.device).float()
-    age = time[:, None] - 1 - time[:-1]
-    decay = torch.stack([values.new_full((1, 1), one) for one in decays])
-    fresh = (1 - decay) * decay ** age.clamp(min=0) * (age >= 0)
-    kept = decay ** time[:, None] * torch.eye(count, device=values.device)[:, None]
-    weights = torch.cat([kept, fresh], -1)
-    weights = torch.cat([weights[:, :-1].flatten(0, 1), weights[:, -1]])
-    means, state = (weights @ torch.cat([state, values], -2)).split([count * length, count], -2)
-    return means.unflatten(-2, (count, length)), state
 
 
 def bin_features(
@@ -56,35 +39,25 @@ def bin_features(
         (points * point[:, :, None]).sum(1),
         (points * points).sum(1)[:, 1:],
         pad((point[..., 1:] * point[..., :-1]).sum(1, keepdim=True), (1, 0)),
-        traits[:, :, None].expand(-1, -1, heard.shape[2], -1),
+        traits[:, 1:, None].expand(-1, -1, heard.shape[2], -1),
     ]
     return torch.cat(features, 1), torch.cat([ones, point], 1), level.clamp(-4, 4), past
 
 
 class BinNetwork(nn.Module):
-    """Weighs each bin by its surroundings, and by a recurrent view of the whole spectrum that knows speech."""
+    """Weighs each bin by its surroundings, and by what the speech network makes of it."""
 
     def __init__(self) -> None:
         super().__init__()
         self.near = nn.Sequential(nn.Conv2d(FEATURES, 16, (1, 3), padding=(0, 1)), nn.ReLU())
         self.wider = nn.Sequential(nn.Conv2d(16, 16, (1, 5), padding=(0, 2)), nn.ReLU())
-        self.squeeze = nn.Sequential(nn.Conv2d(16, 16, (1, 8), (1, 4), (0, 2)), nn.ReLU())
-        self.embed = nn.Sequential(nn.Linear(4 * BINS, 96), nn.LayerNorm(96), nn.ReLU())
-        self.recurrent = nn.GRU(96 * FRAMES, VOICE)
-        self.from_frame, self.from_voice = nn.Linear(96, 128), nn.Linear(VOICE, 128, bias=False)
-        self.spread = nn.Linear(128, 3 * BINS)
         self.frequency = nn.Parameter(0.1 * torch.randn(32, 1, BINS))
-        self.join, self.roles = nn.Conv2d(16 + 3, 32, 1), nn.Conv2d(32, sum(ROLES), 1)
+        self.join, self.roles = nn.Conv2d(16, 32, 1), nn.Conv2d(32, sum(ROLES), 1)
 
-    def forward(self, features: Tensor, state: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    def forward(self, features: Tensor) -> Tensor:
         near = self.near(features)
-        local = near + self.wider(near)
-        frames = self.embed(self.squeeze(local).transpose(1, 2).flatten(2)).unflatten(1, (-1, FRAMES))
-        voice, state = self.recurrent(frames.flatten(2).transpose(0, 1), state)
-        voice = voice.transpose(0, 1)
-        wide = self.spread(relu(self.from_frame(frames) + self.from_voice(voice)[:, :, None]))
-        wide = wide.flatten(1, 2).unflatten(2, (3, BINS)).transpose(1, 2)
-        return self.roles(relu(self.join(torch.cat([local, wide], 1)) + self.frequency)), voice, state
+        roles: Tensor = self.roles(relu(self.join(near + self.wider(near)) + self.frequency))
+        return roles
 
 
 class ConeNetwork(nn.Module):
@@ -163,12 +136,12 @@ class SteeredNetwork(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.bins = BinNetwork()
+        self.speech, self.bins = SpeechNetwork(), BinNetwork()
         self.first = ConeNetwork(7 * BANDS, BANDS + 1)
         self.second = ConeNetwork(3 * BANDS + WIDTH, 6)
         self.polar = PolarNetwork()
         with torch.no_grad():
-            self.second.leave.get_parameter("bias").copy_(torch.tensor([-3, -3, -3, 0, 0, -4]))
+            self.second.leave.get_parameter("bias").copy_(torch.tensor([-2, -2, -2, 0, 0, -4]))
             self.first.leave.get_parameter("bias")[-1] = -3
             self.bins.roles.get_parameter("bias").fill_(-2)
 
@@ -176,22 +149,21 @@ class SteeredNetwork(nn.Module):
         shapes = [
             (batch, 2, WINDOW - STRIDE),
             (batch, 5, len(MEMORIES_S), BINS),
-            (1, batch, VOICE),
             (batch, 1, 2 * BANDS * CELLS),
             (1, batch * CELLS, WIDTH),
             (1, batch * CELLS, WIDTH),
         ]
-        return [self.bins.frequency.new_zeros(shape) for shape in shapes]
+        return [*(self.bins.frequency.new_zeros(shape) for shape in shapes), *self.speech.initial_state(batch)]
 
     def forward(self, audio: Tensor, tables: list[Tensor], state: list[Tensor]) -> tuple[Heard, list[Tensor]]:
         whitening, quadrics, chance, traits = tables
-        tail, past, voice_state, slow, first_state, second_state = state
+        tail, past, slow, first_state, second_state, *speech_state = state
 
         # What each bin says, and how far to trust it.
         heard, tail = short_time_stokes(audio, tail, STRIDE, range(1, BINS + 1))
         features, point, level, past = bin_features(heard, whitening, traits, past)
-        roles, voice, voice_state = self.bins(features, voice_state)
-        direct, trust = roles.split([1, sum(ROLES) - 1], 1)
+        (mask, anyone, voice), speech_state = self.speech(heard[:, :1], speech_state)
+        direct, trust = self.bins(torch.cat([features, 4 * mask.sigmoid() - 1], 1)).split([1, sum(ROLES) - 1], 1)
         point, level, trust = (one.transpose(2, 3) for one in (point, level, 6 * trust.sigmoid()))
         sharp, sharper, root, *weights = trust.split(ROLES[1:], 1)
         terms = torch.cat([point[:, row : row + 1] * point[:, row:] for row in range(4)], 1)
@@ -212,9 +184,10 @@ class SteeredNetwork(nn.Module):
         votes = (_by_band(weights[2]) @ shares).flatten(2, 3).log1p()
         second, _, second_state = self.second(torch.cat([_sharpened(votes), known], 2), voice, second_state)
         verdicts, forgetting = second.split([5, 1], 2)
+        verdicts = verdicts + pad(logsigmoid(anyone), (0, 2))[..., None]
 
         cues = root * root * torch.cat([point, level], 1)
         result = Heard(
             verdicts, cues, shares, -0.01 - 2 * forgetting[:, :, 0].sigmoid(), first_verdict[:, :, 0], direct
         )
-        return result, [tail, past, voice_state, slow, first_state, second_state]
+        return result, [tail, past, slow, first_state, second_state, *speech_state]

@@ -13,14 +13,14 @@ from binaural_loc.heads import Head, load_head
 from binaural_loc.heads.likeness import Family
 from binaural_loc.models.base import MOST_TALKERS
 from binaural_loc.models.steered import LATELY, LEAST_SCALE, OFFSET, SCALE, TALKING
-from binaural_loc.models.steering import BINS, CELLS, HOP, RINGS, SPAN, Tables, steering_tables
+from binaural_loc.models.steering import BINS, CELLS, HOP, RINGS, SPAN, STRIDE, WINDOW, Tables, steering_tables
 from binaural_loc.simulation.corpus import in_parallel
 from binaural_loc.simulation.filters import BLOCK
 from binaural_loc.simulation.rigs import Rig
 from binaural_loc.simulation.scenes import Scene
 from binaural_loc.training.export import Step
-from binaural_loc.training.networks.spectra import short_time_stokes
-from binaural_loc.training.networks.steered import STRIDE, Heard, SteeredNetwork, remember
+from binaural_loc.training.networks.spectra import short_time_power
+from binaural_loc.training.networks.steered import Heard, SteeredNetwork, remember
 from binaural_loc.training.settings import SteeredSettings
 from binaural_loc.training.tasks.base import Batch, Task
 
@@ -74,9 +74,24 @@ class SteeredTask(Task):
 
     def losses(self, batch: Batch) -> dict[str, Tensor]:
         audio = batch["audio"]
+        tail = audio.new_zeros(len(audio), 2, WINDOW - STRIDE)
+        total, direct, rest = (
+            short_time_power(sound, tail, STRIDE, range(1, BINS + 1))
+            for sound in (audio, batch["direct"], audio - batch["direct"])
+        )
+        mask = direct / (direct + rest + 1e-12)
+        (guess, anyone, _), _ = self.network.speech(total, self.network.speech.initial_state(len(audio)))
+        located = max(1, round(self.settings.located_share * len(audio)))
+        return self._place_losses({name: value[:located] for name, value in batch.items()}, mask[:located]) | {
+            "speech": 30 * binary_cross_entropy_with_logits(guess, mask),
+            "anyone": 20 * binary_cross_entropy_with_logits(anyone, batch["states"].amax(2).mT),
+        }
+
+    def _place_losses(self, batch: Batch, mask: Tensor) -> dict[str, Tensor]:
+        audio = batch["audio"]
         self._tables = [table.to(audio.device) for table in self._tables]
-        state = self.network.initial_state(len(audio))
-        heard, _ = self.network(audio, [table[batch["head"]] for table in self._tables[:4]], state)
+        tables = [table[batch["head"]] for table in self._tables[:4]]
+        heard, _ = self.network(audio, tables, self.network.initial_state(len(audio)))
 
         away = batch["places"][:, 0, ..., None] - torch.arange(len(LATERALS), device=audio.device)
         peaks = batch["states"][..., None] * torch.exp(-((away / PEAK_WIDTH) ** 2) / 2)[:, None]
@@ -90,17 +105,13 @@ class SteeredTask(Task):
         scale = verdicts[:, SCALE].clamp(max=3).exp() + LEAST_SCALE
         misfit = (error / scale + (scale / LEAST_SCALE).log()) * scale.detach().sqrt() * labels[:, LATELY].sqrt()
 
-        direct, rest = (
-            short_time_stokes(sound, state[0], STRIDE, range(1, BINS + 1))[0][:, :1]
-            for sound in (batch["direct"], audio - batch["direct"])
-        )
         return {
             "talking": found[0],
             "lately": found[1],
             "voiced": 0.3 * found[2],
             "first": 0.3 * first,
             "offset": 0.1 * misfit.sum(2).mean(),
-            "direct": 5 * binary_cross_entropy_with_logits(heard.direct, direct / (direct + rest + 1e-12)),
+            "direct": 5 * binary_cross_entropy_with_logits(heard.direct, mask),
             "polar": 0.7 * self._polar_loss(heard, batch),
         }
 
