@@ -22,6 +22,7 @@ SAME_PEAK = math.radians(6)
 WALKING = math.radians(35)
 LEFT_BEHIND = math.radians(4)
 """A peak that stays put while the head turns this much further than anyone walks is a memory, or the robot's noise."""
+FADE = math.radians(12)
 FRESH = 0.55
 RENEWED_S = 0.15
 """Such a peak counts again once it has been fresh for this long after the turn."""
@@ -50,6 +51,8 @@ class Tracker:
     def __init__(self, period_s: float, memory_s: float, reports_all: bool = False) -> None:
         self._period_s, self._memory_s, self._reports_all = period_s, memory_s, reports_all
         self._ids = count(1)
+        self.still_true = 1.0
+        """The share of a model's memory of directions that is worth keeping after the last step's turn."""
         self.forget()
 
     def forget(self) -> None:
@@ -68,6 +71,7 @@ class Tracker:
         rows, blur = self._heard_from.tolist(), BLUR * math.sqrt(np.vdot(move, move) / 2) * LAG_S / self._period_s
         is_steady = blur < STEADY
         outrun = math.hypot(*move[:, 1].tolist()) - WALKING * self._period_s
+        self.still_true = math.exp(-max(outrun, 0.0) / FADE)
 
         # Set aside the peaks that a turn has left behind, and give each of the others a track.
         self._peaks = self._follow(detections, outrun)
