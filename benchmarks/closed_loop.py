@@ -18,7 +18,7 @@ from binaural_loc import Localizer
 from binaural_loc.arrays import RATE, Array
 from binaural_loc.geometry import to_azimuth_elevation, to_lateral_polar, wrap
 from binaural_loc.heads import load_head
-from binaural_loc.settings import LocalizerSettings
+from binaural_loc.settings import LocalizerSettings, TurnSettings
 from binaural_loc.simulation.ears import Ears
 from binaural_loc.simulation.filters import unit_power
 from binaural_loc.simulation.robot import Emitter, Robot
@@ -44,8 +44,10 @@ Figures = dict[str, object]
 class World:
     """Draws trials: one of the heads, a room, voices and noise."""
 
-    def __init__(self, rigs: list[tuple[Ears, Localizer]], speech: Path, noise: Path, seed: int) -> None:
-        self._rigs, self._seed = rigs, seed
+    def __init__(
+        self, rigs: list[tuple[Ears, Localizer]], speech: Path, noise: Path, seed: int, settings: TurnSettings
+    ) -> None:
+        self._rigs, self._seed, self.settings = rigs, seed, settings
         files = [path for path in find_files(noise, AUDIO) if not VOICES.search(path.name)]
         ambient = [path for path in files if "ambient" in str(path.relative_to(noise)).lower()]
         self.speech = Sounds(read_sounds(find_files(speech, AUDIO)))
@@ -94,7 +96,7 @@ def facing(world: World, trials: int) -> Figures:
     late_s, reversed_trials, flipped = [], 0, []
     for rng, ears, localizer in world.trials(trials):
         talker = world.talker(rng, [(ONSET_S, ONSET_S + TALK_S)], ONSET_S + TALK_S)
-        moments = list(run_loop(world.robot(ears, [talker], rng), localizer, ONSET_S + TALK_S))
+        moments = list(run_loop(world.robot(ears, [talker], rng), localizer, ONSET_S + TALK_S, world.settings))
         moments = [moment for moment in moments if moment.time_s >= ONSET_S]
         headings = np.array([moment.heading for moment in moments])
         errors = np.degrees(abs(wrap(headings - talker.azimuth)))
@@ -162,7 +164,7 @@ def identities(world: World, trials: int) -> Figures:
         turns = [(start, end) for start, end in times.reshape(-1, 2).tolist()]
         speeds = rng.permutation([0, rng.choice([-1, 1]) * math.radians(20)])
         talkers = [world.talker(rng, turns[who::2], times[-1], speeds[who]) for who in (0, 1)]
-        moments = list(run_loop(world.robot(ears, talkers, rng), localizer, times[-1]))
+        moments = list(run_loop(world.robot(ears, talkers, rng), localizer, times[-1], world.settings))
         for who, talker in enumerate(talkers):
             by_turn = [
                 [
@@ -188,7 +190,9 @@ def stillness(world: World, trials: int) -> Figures:
         noises = [np.concatenate([world.noises.excerpt(rng, 5 * RATE) for _ in range(6)]) for _ in range(2)]
         servos = Emitter(unit_power(servo(rng, 30 * RATE)), rng.uniform(-np.pi, np.pi), -1.0, 0.3)
         robot = world.robot(ears, [servos, *(placed(noise, rng) for noise in noises)], rng)
-        moved_s = [moment.time_s for moment in run_loop(robot, localizer, 30) if moment.command.is_moving]
+        moved_s = [
+            moment.time_s for moment in run_loop(robot, localizer, 30, world.settings) if moment.command.is_moving
+        ]
         turns += sum(later - earlier > 1 for earlier, later in pairwise([-math.inf, *moved_s]))
         rooms += 1
     return {"minutes": rooms / 2, "turns": turns}
@@ -204,6 +208,7 @@ def main() -> None:
     parser.add_argument("--speech", type=Path, required=True, help="a folder with one file for each voice")
     parser.add_argument("--noise", type=Path, required=True, help="a folder; files under 'ambient' come from all sides")
     parser.add_argument("--model", default=LocalizerSettings().model)
+    parser.add_argument("--min-confidence", type=float, default=TurnSettings().min_confidence)
     parser.add_argument("--trials", type=int, default=200)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--suites", nargs="+", choices=list(SUITES), default=list(SUITES))
@@ -217,7 +222,7 @@ def main() -> None:
             rigs = [(Ears(load_head(str(path)), rng), human) for path in find_files(args.heads, [".sofa"])]
         else:
             rigs = [(Ears(load_head(pair), rng), Localizer(RATE, model=args.model, head=pair)) for pair in PAIRS]
-        world = World(rigs, args.speech, args.noise, args.seed)
+        world = World(rigs, args.speech, args.noise, args.seed, TurnSettings(min_confidence=args.min_confidence))
         for suite in args.suites:
             print(json.dumps({"ears": kind, "suite": suite, **SUITES[suite](world, args.trials)}), flush=True)
 

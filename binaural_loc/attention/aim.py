@@ -2,7 +2,7 @@
 
 import math
 
-from binaural_loc.attention.choice import Talker
+from binaural_loc.attention.choice import LONGEST_STEP_S, Talker
 from binaural_loc.geometry import wrap
 from binaural_loc.settings import TurnSettings
 
@@ -10,7 +10,6 @@ DOUBT = 0.03
 """More doubt than this about front and back is worth a small turn."""
 GO_ON, GO_BACK = math.radians(1.0), math.radians(2.5)
 """How much error beyond the dead band, times seconds, restarts a head that has arrived. Noise seldom adds up to it."""
-LONGEST_S = 0.1
 EITHER_WAY = math.radians(150)
 """A talker further off than this is reached by going on round, not by turning back."""
 
@@ -32,7 +31,7 @@ class Aim:
         """`facing` is the azimuth that the head has been told to point at so far."""
         if talker.heard_s == self._seen_s:
             return
-        seconds, self._seen_s = min(talker.heard_s - self._seen_s, LONGEST_S), talker.heard_s
+        seconds, self._seen_s = min(talker.heard_s - self._seen_s, LONGEST_STEP_S), talker.heard_s
         band, probe = math.radians(self._settings.dead_band_deg), math.radians(self._settings.probe_deg)
         if talker.elevation is not None and abs(talker.elevation - self.elevation) > 1.5 * band:
             self.elevation = talker.elevation

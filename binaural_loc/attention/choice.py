@@ -11,8 +11,9 @@ from binaural_loc.geometry import mirrored, to_azimuth_elevation, wrap
 from binaural_loc.settings import TurnSettings
 from binaural_loc.updates import Source
 
-PAUSE_S = 0.25
-"""A talker who goes unreported for this long has stopped."""
+PAUSE_S = 0.5
+"""A talker who is not reported with confidence for this long has stopped."""
+LONGEST_STEP_S = 0.1
 SMOOTHING_S = 0.2
 SAME_PLACE = math.radians(25)
 """Reports further apart than this are not averaged: the talker has been moved to the other side of the ears."""
@@ -24,75 +25,75 @@ WORTH_A_LOOK = 0.1
 
 @dataclass
 class Talker:
-    """Someone heard lately. Angles are radians in the fixed frame."""
+    """Someone reported lately. Angles are radians in the fixed frame."""
 
     id: int
-    started_s: float
-    heard_s: float
-    azimuth: float
-    azimuth_std: float
-    elevation: float | None
-    doubt: float
+    heard_s: float = -math.inf
+    spoke_s: float = -math.inf
+    """The last report, and the last confident one. Any report steers the head, but only confident ones draw it."""
+    talked_s: float = 0.0
+    azimuth: float = 0.0
+    azimuth_std: float = 0.0
+    elevation: float | None = None
+    doubt: float = 0.0
     """The probability of being on the other side of the ears."""
+
+    def place(self, time_s: float, source: Source, orientation: Array) -> None:
+        direction, self.doubt = source.direction, source.front_probability
+        if source.front_probability >= WORTH_A_LOOK:
+            direction, self.doubt = mirrored(direction) if direction[0] < 0 else direction, 1 - self.doubt
+        azimuth, elevation = map(float, to_azimuth_elevation(orientation @ direction))
+        if abs(gap := float(wrap(self.azimuth - azimuth))) < SAME_PLACE:
+            kept = math.exp(-max(time_s - self.heard_s, 0) / SMOOTHING_S)
+            azimuth += kept * gap
+            elevation += 0 if self.elevation is None else kept**0.25 * (self.elevation - elevation)
+        self.azimuth, self.azimuth_std = azimuth, math.radians(source.azimuth_std_deg)
+        self.elevation = None if source.elevation_deg is None else elevation
 
 
 class Chooser:
     def __init__(self, settings: TurnSettings) -> None:
         self._settings = settings
-        self._talking: dict[int, Talker] = {}
-        self._chosen_s, self._orientation = -math.inf, np.eye(3)
+        self._talkers: dict[int, Talker] = {}
+        self._time_s = self._chosen_s = -math.inf
+        self._orientation: Array = np.eye(3)
         self.chosen: Talker | None = None
         """Who is being faced. They stay chosen through silence, until someone else talks."""
 
     def hear(self, time_s: float, sources: Iterable[Source], orientation: Array) -> None:
-        self._talking = {key: one for key, one in self._talking.items() if time_s - one.heard_s <= PAUSE_S}
-        is_turning, self._orientation = np.vdot(orientation, self._orientation) < 1 + 2 * math.cos(TURNING), orientation
+        seconds = min(max(time_s - self._time_s, 0.0), LONGEST_STEP_S)
+        is_turning = np.vdot(orientation, self._orientation) < 1 + 2 * math.cos(TURNING)
+        self._time_s, self._orientation = time_s, orientation
+        self._talkers = {
+            identity: talker
+            for identity, talker in self._talkers.items()
+            if talker is self.chosen or time_s - talker.heard_s <= PAUSE_S
+        }
         for source in sources:
-            if source.confidence >= self._settings.min_confidence and np.isfinite(source.direction).all():
-                # Half-way through a turn, the rival to a doubtful direction is not its mirror image any more.
-                is_vague = (
-                    abs(source.front_probability - 0.5) < 0.5 - WORTH_A_LOOK or source.azimuth_std_deg > VAGUE_DEG
-                )
-                if is_turning and is_vague and source.id in self._talking:
-                    self._talking[source.id].heard_s = time_s
-                else:
-                    self._talking[source.id] = self._placed(time_s, source, orientation)
-        if self.chosen:
-            self.chosen = self._talking.get(self.chosen.id, self.chosen)
+            if not math.isfinite(source.azimuth_deg + (source.elevation_deg or 0) + source.azimuth_std_deg):
+                continue
+            talker = self._talkers.setdefault(source.id, Talker(source.id))
+            # Half-way through a turn, the rival to a doubtful direction is not its mirror image any more.
+            is_vague = abs(source.front_probability - 0.5) < 0.5 - WORTH_A_LOOK or source.azimuth_std_deg > VAGUE_DEG
+            if not (is_turning and is_vague and time_s - talker.heard_s <= PAUSE_S):
+                talker.place(time_s, source, orientation)
+            talker.heard_s = time_s
+            if source.confidence >= self._settings.min_confidence:
+                talker.talked_s = talker.talked_s + seconds if time_s - talker.spoke_s <= PAUSE_S else seconds
+                talker.spoke_s = time_s
         if rival := self._rival(time_s):
             self.chosen, self._chosen_s = rival, time_s
 
-    def _placed(self, time_s: float, source: Source, orientation: Array) -> Talker:
-        direction, doubt = source.direction, source.front_probability
-        if source.front_probability >= WORTH_A_LOOK:
-            direction, doubt = mirrored(direction) if direction[0] < 0 else direction, 1 - doubt
-        azimuth, elevation = map(float, to_azimuth_elevation(orientation @ direction))
-        known = self._talking.get(source.id)
-        if known and abs(gap := float(wrap(known.azimuth - azimuth))) < SAME_PLACE:
-            kept = math.exp(-max(time_s - known.heard_s, 0) / SMOOTHING_S)
-            azimuth += kept * gap
-            elevation += 0 if known.elevation is None else kept**0.25 * (known.elevation - elevation)
-        return Talker(
-            id=source.id,
-            started_s=known.started_s if known else time_s,
-            heard_s=time_s,
-            azimuth=azimuth,
-            azimuth_std=math.radians(source.azimuth_std_deg),
-            elevation=None if source.elevation_deg is None else elevation,
-            doubt=doubt,
-        )
-
     def _rival(self, time_s: float) -> Talker | None:
         """Who takes over now, if anyone."""
-        settings, held_s = self._settings, time_s - self._chosen_s
-        needed_s = settings.onset_s
-        if self.chosen and self.chosen.id in self._talking:
-            needed_s = max(needed_s, settings.interrupt_s)
-        if held_s < max(settings.dwell_s, needed_s):
+        needed_s = self._settings.onset_s
+        if self.chosen and time_s - self.chosen.spoke_s <= PAUSE_S / 2:
+            needed_s = max(needed_s, self._settings.interrupt_s)
+        if time_s - self._chosen_s < max(self._settings.dwell_s, needed_s):
             return None
         rivals = [
             one
-            for one in self._talking.values()
-            if one is not self.chosen and one.heard_s == time_s and time_s - one.started_s >= needed_s - 1e-3
+            for one in self._talkers.values()
+            if one is not self.chosen and one.spoke_s == time_s and one.talked_s >= needed_s - 1e-3
         ]
-        return min(rivals, key=lambda one: one.started_s, default=None)
+        return max(rivals, key=lambda one: one.talked_s, default=None)
