@@ -8,6 +8,8 @@ from binaural_loc.settings import TurnSettings
 
 DOUBT = 0.03
 """More doubt than this about front and back is worth a small turn."""
+LIKELY_BEHIND, PROBE_S = 0.65, 0.6
+"""If the doubt is still this large after that turn has had time to tell, it is worth a larger one."""
 GO_ON, GO_BACK = math.radians(1.0), math.radians(2.5)
 """How much error beyond the dead band, times seconds, restarts a head that has arrived. Noise seldom adds up to it."""
 EITHER_WAY = math.radians(150)
@@ -22,10 +24,10 @@ class Aim:
         self.remaining = 0.0
         """How much further to turn to the left. Whoever turns the head takes off what they have commanded."""
         self.elevation = elevation
-        self._way = 0.0
+        self._way = self._furthest = 0.0
         self._seen_s = -math.inf
         self._urge, self._was_onward = 0.0, False
-        self._start: float | None = None
+        self._start: tuple[float, float] | None = None
 
     def update(self, talker: Talker, facing: float) -> None:
         """`facing` is the azimuth that the head has been told to point at so far."""
@@ -52,8 +54,11 @@ class Aim:
             self.remaining = error - self._way * min(talker.azimuth_std / 2, abs(error) / 4)
 
         # A talker who seems to be straight ahead may be right behind. Only a turn can tell.
-        self._start = facing if self._start is None else self._start
-        to_probe = probe - abs(float(wrap(facing - self._start)))
+        started_s, start = self._start = self._start or (talker.heard_s, facing)
+        if talker.doubt > LIKELY_BEHIND and talker.heard_s - started_s > PROBE_S:
+            probe *= 3
+        self._furthest = max(self._furthest, abs(float(wrap(facing - start))))
+        to_probe = probe - self._furthest
         if talker.doubt > DOUBT and to_probe > max(abs(self.remaining), probe / 10):
             self._way = self._way or math.copysign(1, error)
             self.remaining = self._way * to_probe

@@ -90,6 +90,12 @@ def test_turns_a_little_and_once_for_a_doubtful_direction(front, turn):
     assert headings[20:] == pytest.approx(turn, abs=0.8)
 
 
+def test_probes_further_for_someone_likelier_behind_but_only_once():
+    headings = Bench().run(6, {1: 1}, front=0.2)
+    assert abs(headings).max() == pytest.approx(3 * TurnSettings().probe_deg, abs=2.2)
+    assert headings[60:] == pytest.approx(1, abs=4)
+
+
 def test_tilts_within_its_limits():
     bench = Bench()
     bench.run(3, {1: 30}, elevation=50)
