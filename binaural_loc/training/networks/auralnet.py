@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from binaural_loc.arrays import RATE
-from binaural_loc.training.networks.spectra import gcc_phat, short_time_stokes
+from binaural_loc.training.networks.spectra import gcc_phat, mean_power, short_time_stokes
 
 WINDOW, STRIDE, FRAMES = 800, 400, 39
 BINS, LAGS = range(1, 400), range(-16, 17)
@@ -82,7 +82,7 @@ class AuralNetwork(nn.Module):
         window = window[:, -FRAMES:]
 
         powers, correlation = window.split([2 * FILTERS, len(LAGS)], 2)
-        left, right = (powers / (powers.mean((1, 2), keepdim=True) + 1e-30) + 1e-5).log().chunk(2, 2)
+        left, right = (powers / mean_power(powers, 1, 2) + 1e-5).log().chunk(2, 2)
         views = left / 3 + 1, right / 3 + 1, left - right
         positions = _positions(audio.device)
         pooled = [encoder(view + positions).mean(1) for encoder, view in zip(self.encoders, views, strict=True)]

@@ -14,8 +14,13 @@ def fourier(rows: Tensor, columns: Tensor, size: int) -> Tensor:
     return torch.cat([angle.cos(), -angle.sin()], 1)
 
 
+def mean_power(power: Tensor, *axes: int) -> Tensor:
+    """A mean that is safe to divide by in digital silence. Adding the floor would not do: export drops tiny addends."""
+    return power.mean(axes, keepdim=True).clamp(min=1e-17)
+
+
 def _spectra(audio: Tensor, size: int, stride: int, bins: range, pedestal: float) -> tuple[Tensor, Tensor]:
-    """Real and imaginary parts, (batch, ears, frames, bins). `pedestal` is 0.5 for Hann's window, 0.54 for Hamming's."""
+    """Real and imaginary parts, (batch, ears, frames, bins). A pedestal of 0.5 is Hann's window, 0.54 Hamming's."""
     time, frames = torch.arange(size, device=audio.device), audio.unfold(-1, size, stride)
     window = pedestal - (1 - pedestal) * torch.cos(time.float() * (2 * math.pi / size))
     if torch.onnx.is_in_onnx_export():
@@ -49,7 +54,7 @@ def gcc_phat(parameters: Tensor, bins: range, size: int, lags: range) -> Tensor:
     """The phase-transformed cross-correlation of each frame, (batch, frames, lags). A perfect match gives 1."""
     total, cross = parameters[:, :1], parameters[:, 1:3]
     # The floor keeps empty bands, such as the top half of resampled telephone audio, from adding noise.
-    cross = cross / (total.mean(-1, keepdim=True) + 1e-30)
+    cross = cross / mean_power(total, -1)
     cross = cross / ((cross * cross).sum(1, keepdim=True).sqrt() + 1e-6)
     device = parameters.device
     basis = fourier(

@@ -9,6 +9,7 @@ from torch.nn.functional import relu
 from binaural_loc.arrays import RATE
 from binaural_loc.models.steering import BINS, FRAMES, STRIDE
 from binaural_loc.training.networks.running import running_means
+from binaural_loc.training.networks.spectra import mean_power
 
 VOICE, FRAME = 160, 96
 MEMORY_S = 1.5
@@ -30,7 +31,7 @@ class SpeechNetwork(nn.Module):
         """From (batch, 1, frames, BINS): the logit of each bin's being direct speech; for each step, logits of anyone
         talking, having talked lately and having just been voiced, and a summary of the sound; and the next state."""
         past, memory = state
-        loudness = (power + (1e-7 * power.mean(-1, keepdim=True) + 1e-24)).sqrt().sqrt()
+        loudness = (power + 1e-7 * mean_power(power, -1)).sqrt().sqrt()
         now = torch.cat([torch.ones_like(loudness), loudness], 1)
         means, past = running_means(now, past, [math.exp(-STRIDE / RATE / MEMORY_S)])
         count, usual = (means[:, :, 0] + 1e-2 * now).split(1, 1)

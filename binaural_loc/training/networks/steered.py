@@ -11,7 +11,7 @@ from binaural_loc.arrays import RATE
 from binaural_loc.models.steering import BANDS, BINS, CELLS, FRAMES, STRIDE, WINDOW
 from binaural_loc.training.networks.polar import PolarNetwork
 from binaural_loc.training.networks.running import running_means
-from binaural_loc.training.networks.spectra import short_time_stokes
+from binaural_loc.training.networks.spectra import mean_power, short_time_stokes
 from binaural_loc.training.networks.speech import VOICE, SpeechNetwork
 
 MEMORIES_S = (0.003, 0.04, 0.2, 1.5)
@@ -26,7 +26,7 @@ def bin_features(
     """Each bin's features, (1, point) and level; and the next state. None depends on the input's level or direction."""
     white = (whitening[:, :, :, None] * heard[:, None]).sum(2)
     total, vector = white.split([1, 3], 1)
-    total = total + (1e-7 * total.mean(-1, keepdim=True) + 1e-24)
+    total = total + 1e-7 * mean_power(total, -1)
     point, loudness, ones = vector / total, total.sqrt().sqrt(), torch.ones_like(total)
     now = torch.cat([ones, loudness, loudness * point], 1)
     means, past = running_means(now, past, [math.exp(-STRIDE / RATE / memory) for memory in MEMORIES_S])
