@@ -11,7 +11,7 @@ from scipy import fft
 from binaural_loc.arrays import RATE, Array
 from binaural_loc.geometry import from_azimuth_elevation
 from binaural_loc.simulation.ears import TAPS, Ears
-from binaural_loc.simulation.filters import BLOCK, convolve, unit_power
+from binaural_loc.simulation.filters import BLOCK, convolve, mix_long, power, unit_power
 from binaural_loc.simulation.rooms import Room
 from binaural_loc.simulation.synthetic import Rng, motor
 from binaural_loc.tracking.rotations import from_pan_tilt
@@ -29,7 +29,7 @@ class Emitter:
     """A talker or a machine. Angles are radians, in the frame that the robot starts in."""
 
     sound: Array
-    """Dry, at `arrays.RATE`, as loud as it is to be at the ears. It repeats."""
+    """Dry, at `arrays.RATE`, as loud as it is to be at the ears at the start. It repeats."""
     azimuth: float
     elevation: float = 0.0
     distance_m: float = 1.5
@@ -100,12 +100,15 @@ class _Path:
 
     def __init__(self, ears: Ears, room: Room, emitter: Emitter, seed: int) -> None:
         self._ears, self._room, self._emitter, self._seed = ears, room, emitter, seed
-        self._size = fft.next_fast_len(self._response(emitter.direction(0), np.eye(3)).shape[1] + BLOCK, real=True)
+        response = self._response(emitter.direction(0), np.eye(3))
+        # Heads and rooms colour a sound, so its level at the ears is set by listening to it once.
+        self._gain = math.sqrt(power(emitter.sound) / (power(mix_long(emitter.sound[None], response[None])) + 1e-20))
+        self._size = fft.next_fast_len(response.shape[1] + BLOCK, real=True)
         self._ringing = np.zeros((2, self._size), np.float32)
         self._made_for = np.zeros((4, 3))
 
     def hear(self, samples: Array, orientation: Array) -> Array:
-        dry = self._emitter.sound[samples % len(self._emitter.sound)].astype(np.float32)
+        dry = (self._gain * self._emitter.sound[samples % len(self._emitter.sound)]).astype(np.float32)
         if dry.any():
             direction = self._emitter.direction(samples.mean() / RATE)
             placing = np.vstack([direction, orientation])
@@ -123,4 +126,4 @@ class _Path:
         # One seed gives one tail, so that only what has a direction changes as the head turns.
         response = room.reverberation(ears, source, np.random.default_rng(self._seed))
         response[:, :TAPS] += ears.responses[ears.nearest(direction @ orientation)]
-        return np.asarray(unit_power(response) / np.float32(math.sqrt(response.shape[1])))
+        return response

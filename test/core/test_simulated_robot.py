@@ -3,7 +3,7 @@ import pytest
 from bursts import azimuths, bursts, localizer, robot_among
 
 from binaural_loc.arrays import RATE
-from binaural_loc.simulation.robot import Emitter
+from binaural_loc.simulation.robot import HEADROOM, Emitter
 
 
 def test_the_ears_hear_from_where_the_head_points():
@@ -15,6 +15,11 @@ def test_the_ears_hear_from_where_the_head_points():
     robot.listen(0.5)
     assert np.degrees([robot.pan, robot.base_heading]) == pytest.approx([30, 20])
     assert np.median(azimuths(localizer().process(robot.listen(1)))) == pytest.approx(-30, abs=3)
+
+
+def test_a_sound_is_as_loud_at_the_ears_as_it_is_dry():
+    hum = np.sqrt(2) * np.sin(2 * np.pi * 200 * np.arange(2 * RATE) / RATE)
+    assert robot_among(Emitter(hum, 1.0)).listen(2).std() == pytest.approx(HEADROOM, rel=0.05)
 
 
 def test_servos_start_late_and_whine_only_while_they_move():
