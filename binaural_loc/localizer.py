@@ -121,8 +121,8 @@ class Localizer:
         if orientation_at and (orientation := orientation_at(block.end_s)) is not None:
             self._orientation = np.array(orientation, float)
         sources = self._tracker.step(block.end_s, detections if self._health.usable else [], self._orientation)
-        if self._tracker.still_true < 1:
-            self._model.fade(self._tracker.still_true)
+        if self._tracker.motion.outrun:
+            self._model.fade(self._tracker.motion.still_true)
         self._tracks.add(sources, self._orientation, seconds)
         return Update(block.end_s, self._wanted(sources), self._health.problem)
 

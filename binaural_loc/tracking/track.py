@@ -17,8 +17,7 @@ TOSS_UP = 0.05
 """Odds this near to even are reported as even, and as in front, so that the azimuth does not flicker."""
 COAST_S = 0.25
 ACTIVE_S = 0.8
-PROVEN_S = 0.15
-"""A voice that starts during a quick turn may be the servos. It is reported once it has sounded this long."""
+"""A talker unheard for longer than this has paused."""
 JUMP = 1e-4
 """The probability, at each hearing, that the talker is somewhere else altogether. It lets a mistake heal."""
 STAND_IN = 0.3
@@ -27,13 +26,13 @@ _OFFSETS = np.arange(CELLS) - CELLS // 2
 
 
 class Track:
-    def __init__(self, identity: int, bearing: Bearing, time_s: float, is_proven: bool) -> None:
-        self.id, self.is_proven = identity, is_proven
+    def __init__(self, identity: int, bearing: Bearing, time_s: float, proofs_due: int) -> None:
+        self.id, self.proofs_due = identity, proofs_due
         self.heard_s = self._time_s = time_s
         self.voiced_s = 0.0
         """How long the voice has sounded, all told."""
         self._belief = Belief(bearing.fit + OUTLIERS**2)
-        self._bearing, self._returned_at = bearing, 0.0
+        self._bearing = bearing
         self._moved: float | None = None
 
     def expected(self, time_s: float) -> Array:
@@ -46,13 +45,9 @@ class Track:
     def is_active(self, time_s: float) -> bool:
         return time_s - self.heard_s < ACTIVE_S
 
-    def hear(self, bearing: Bearing, time_s: float, seconds: float, is_calm: bool) -> None:
-        is_back = not self.is_active(time_s)
+    def hear(self, bearing: Bearing, time_s: float, seconds: float) -> None:
         self._belief.advance(time_s - self._time_s)
-        self._belief.weigh(bearing.likelihood(seconds), STAND_IN if is_back else JUMP)
-        if is_back:
-            self.is_proven, self._returned_at = False, self.voiced_s
-        self.is_proven |= is_calm or self.voiced_s - self._returned_at >= PROVEN_S
+        self._belief.weigh(bearing.likelihood(seconds), JUMP if self.is_active(time_s) else STAND_IN)
         self.heard_s = self._time_s = time_s
         self._bearing, self._moved = bearing, None
         self.voiced_s += seconds * bearing.detection.freshness

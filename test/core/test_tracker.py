@@ -24,7 +24,7 @@ class Scene:
         self.time_s = self.pan_deg = 0.0
         self.cue, self.noise = np.where(FRONT, front_cue, 1 - front_cue) / FRONT.sum(), np.radians(noise_deg)
 
-    def run(self, seconds, *talkers, turn_deg=0):
+    def run(self, seconds, *talkers, turn_deg=0, freshness=1):
         """Each talker is an azimuth, or a function from time to one. Returns each step's sources."""
         steps, reports = round(seconds / PERIOD_S), []
         for _ in range(steps):
@@ -32,7 +32,7 @@ class Scene:
             orientation = from_pan_tilt(np.radians(self.pan_deg))
             places = [towards(one(self.time_s) if callable(one) else one) @ orientation for one in talkers]
             laterals = [to_lateral_polar(place)[0] + self.noise * self.rng.standard_normal() for place in places]
-            detections = [Detection(lateral, 0.03, 0, self.cue, False, 0.9, 1) for lateral in laterals]
+            detections = [Detection(lateral, 0.03, 0, self.cue, False, 0.9, freshness) for lateral in laterals]
             reports.append(self.tracker.step(self.time_s, detections, orientation))
         return reports
 
@@ -75,6 +75,16 @@ def test_a_peak_left_behind_by_a_turn_is_neither_evidence_nor_a_talker():
     reports = scene.run(0.5, 160, lambda _: scene.pan_deg + 20, turn_deg=50)
     assert ids(reports) == {1}
     assert reports[-1][0].azimuth_deg == pytest.approx(110, abs=10)
+
+
+def test_servos_heard_in_short_moves_do_not_lead_the_head_on():
+    scene = Scene()
+    scene.run(1, 10)
+    for _ in range(6):
+        reports = scene.run(0.05, lambda _: scene.pan_deg + 10, turn_deg=5)
+        reports += scene.run(0.2, lambda _: scene.pan_deg + 10)
+        reports += scene.run(0.3, lambda _: scene.pan_deg + 10, freshness=0.2)
+    assert not ids(reports)
 
 
 def test_cues_do_not_add_up_to_certainty():
