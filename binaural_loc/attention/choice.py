@@ -18,8 +18,8 @@ SMOOTHING_S = 0.2
 SAME_PLACE = math.radians(25)
 """Reports further apart than this are not averaged: the talker has been moved to the other side of the ears."""
 TURNING = math.radians(1.5)
-VAGUE_DEG = 20
-WORTH_A_LOOK = 0.1
+VAGUE, VAGUE_DEG = 0.25, 20
+WORTH_A_LOOK = 0.3
 """From this probability up, the head goes for the direction in front first. It lies on the way to the one behind."""
 
 
@@ -74,7 +74,7 @@ class Chooser:
                 continue
             talker = self._talkers.setdefault(source.id, Talker(source.id))
             # Half-way through a turn, the rival to a doubtful direction is not its mirror image any more.
-            is_vague = abs(source.front_probability - 0.5) < 0.5 - WORTH_A_LOOK or source.azimuth_std_deg > VAGUE_DEG
+            is_vague = VAGUE < source.front_probability < 1 - VAGUE or source.azimuth_std_deg > VAGUE_DEG
             if not (is_turning and is_vague and time_s - talker.heard_s <= PAUSE_S):
                 talker.place(time_s, source, orientation)
             talker.heard_s = time_s

@@ -13,6 +13,7 @@ from binaural_loc.updates import Source
 
 SUREST_CUE = 0.98
 """The most that the head's own cues can say about front and back, so that motion can overrule them."""
+SHARPER, LONGEST_LOG_ODDS = 2.0, 6.5
 TOSS_UP = 0.05
 """Odds this near to even are reported as even, and as in front, so that the azimuth does not flicker."""
 COAST_S = 0.25
@@ -61,7 +62,7 @@ class Track:
         cue = min(max(bearing.front_probability, 1 - SUREST_CUE), SUREST_CUE)
         if is_direct:
             if self._moved is None:
-                self._moved = float(self._belief.azimuths @ in_front)
+                self._moved = _calibrated(float(self._belief.azimuths @ in_front))
             front_probability = _settled(self._moved * cue / (self._moved * cue + (1 - self._moved) * (1 - cue)))
             side = bearing.side(front_probability >= 0.5)
             (x, y, z), azimuth_std = side.direction, side.azimuth_std
@@ -92,6 +93,12 @@ class Track:
 def _in_front(x: float, y: float) -> Array:
     """How much of each azimuth's cell lies in front of a head that faces this way."""
     return np.asarray(0.5 + 0.5 * np.tanh(np.dot((x, y), COMPASS) * (2 / CELL)), np.float32)
+
+
+def _calibrated(probability: float) -> float:
+    """The belief hedges, to be safe from outliers. Measured, its modest odds are surer than that, and its long less."""
+    log_odds = math.log(max(probability, 1e-6) / max(1 - probability, 1e-6))
+    return 1 / (1 + math.exp(-LONGEST_LOG_ODDS * math.tanh(SHARPER * log_odds / LONGEST_LOG_ODDS)))
 
 
 def _settled(front_probability: float) -> float:

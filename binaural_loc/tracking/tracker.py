@@ -6,7 +6,7 @@ from itertools import count
 
 from binaural_loc.arrays import Array
 from binaural_loc.models.base import Detection
-from binaural_loc.tracking.bearing import Bearing
+from binaural_loc.tracking.bearing import INDEPENDENCE_S, Bearing
 from binaural_loc.tracking.motion import Motion
 from binaural_loc.tracking.track import Track
 from binaural_loc.updates import Source
@@ -131,7 +131,7 @@ class Tracker:
             track.proofs_due = 0
         else:
             track.proofs_due -= is_new
-        track.hear(bearing, time_s, EVERY_S if is_new else seconds)
+        track.hear(bearing, time_s, INDEPENDENCE_S if is_new else seconds)
 
     @property
     def _proofs_due(self) -> int:

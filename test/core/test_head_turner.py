@@ -91,7 +91,7 @@ def test_turns_a_little_and_once_for_a_doubtful_direction(front, turn):
 
 
 def test_probes_further_for_someone_likelier_behind_but_only_once():
-    headings = Bench().run(6, {1: 1}, front=0.2)
+    headings = Bench().run(6, {1: 1}, front=0.32)
     assert abs(headings).max() == pytest.approx(3 * TurnSettings().probe_deg, abs=2.2)
     assert headings[60:] == pytest.approx(1, abs=4)
 
