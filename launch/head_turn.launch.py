@@ -12,7 +12,6 @@ def generate_launch_description() -> LaunchDescription:
         SetLaunchConfiguration("capture", "false"),
         SetLaunchConfiguration("params_file", str(SHARE / "config" / "simulated_robot.yaml")),
         SetLaunchConfiguration("rviz_frame", "odom"),
-        start("simulated_robot_node"),
     ]
     localize = PythonLaunchDescriptionSource(str(SHARE / "launch" / "localize.launch.py"))
     return LaunchDescription(
@@ -22,6 +21,7 @@ def generate_launch_description() -> LaunchDescription:
             *arguments("head_turn_node", "localizer_node", "simulated_robot_node"),
             GroupAction(simulation, scoped=False, condition=when("simulate")),
             IncludeLaunchDescription(localize, condition=when("localize")),
+            start("simulated_robot_node", when("simulate")),
             start("head_turn_node"),
         ]
     )

@@ -14,9 +14,9 @@ def generate_launch_description() -> LaunchDescription:
             flag("rviz", False, "Whether to start RViz."),
             DeclareLaunchArgument("rviz_frame", default_value="", description="RViz's fixed frame, if not frame_id."),
             *arguments("localizer_node", "capture_node"),
+            rviz(when("rviz")),  # First, so that nothing has started if it is not installed.
             start("localizer_node"),
             start("capture_node", when("capture")),
             start("print_node", when("print")),
-            rviz(when("rviz")),
         ]
     )

@@ -24,8 +24,16 @@ def when(name: str) -> IfCondition:
     return IfCondition(LaunchConfiguration(name))
 
 
-def arguments(*nodes: str) -> list[DeclareLaunchArgument]:
-    """An argument for each parameter of these nodes, and those that `start` reads."""
+def arguments(*nodes: str) -> list[Action]:
+    """An argument for each parameter of these nodes, and those that `start` reads.
+
+    They are checked before any node starts, because a launch that fails later can leave nodes running.
+    """
+
+    def check(context: LaunchContext) -> None:
+        for node in nodes:
+            _values(context, node)
+
     return [
         DeclareLaunchArgument("namespace", default_value="", description="The namespace of the nodes and topics."),
         DeclareLaunchArgument(
@@ -36,16 +44,13 @@ def arguments(*nodes: str) -> list[DeclareLaunchArgument]:
             DeclareLaunchArgument(name, default_value="", description=f"{one.description} [{as_text(one.default)}]")
             for name, one in parameters(*nodes).items()
         ),
+        OpaqueFunction(function=check),
     ]
 
 
 def start(node: str, condition: IfCondition | None = None) -> Action:
     def actions(context: LaunchContext) -> list[Action]:
-        file = Path(context.launch_configurations["params_file"]).expanduser()
-        if not file.is_file():
-            raise InputError(f"params_file {file} does not exist: check the path")
-        given = given_parameters(node, context.launch_configurations)
-        return [_node(context, "binaural_loc", node, [str(file), given], [])]
+        return [_node(context, "binaural_loc", node, _values(context, node), [])]
 
     return OpaqueFunction(function=actions, condition=condition)
 
@@ -58,6 +63,13 @@ def rviz(condition: IfCondition) -> Action:
         return [_node(context, "rviz2", "rviz2", [], options)]
 
     return OpaqueFunction(function=actions, condition=condition)
+
+
+def _values(context: LaunchContext, node: str) -> list[object]:
+    file = Path(context.launch_configurations["params_file"]).expanduser()
+    if not file.is_file():
+        raise InputError(f"params_file {file} does not exist: check the path")
+    return [str(file), given_parameters(node, context.launch_configurations)]
 
 
 def _node(context: LaunchContext, package: str, executable: str, values: list[object], options: list[str]) -> Node:
