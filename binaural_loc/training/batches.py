@@ -9,16 +9,21 @@ from torch.utils.data import DataLoader, Dataset, Sampler
 from binaural_loc.simulation.corpus import Corpus
 from binaural_loc.simulation.scenes import make_scene
 from binaural_loc.simulation.settings import SceneSettings
+from binaural_loc.training.settings import TrainingSettings
 from binaural_loc.training.tasks.base import Batch, Task
 
 
 class Batches(Dataset[Batch]):
-    def __init__(self, task: Task, corpus: Corpus, scenes: SceneSettings, size: int, seed: list[int]) -> None:
-        self.task, self.corpus, self.scenes, self.size, self.seed = task, corpus, scenes, size, seed
+    def __init__(
+        self, task: Task, corpus: Corpus, scenes: SceneSettings, training: TrainingSettings, seed: list[int]
+    ) -> None:
+        self.task, self.corpus, self.seed = task, corpus, seed
+        self.turns = [(scenes.changed(seconds=scenes.seconds / n), training.batch * n) for n in training.splits]
 
     def __getitem__(self, number: int) -> Batch:
         rng = np.random.default_rng([*self.seed, number])
-        examples = [self.task.example(make_scene(self.corpus, self.scenes, rng), rng) for _ in range(self.size)]
+        scenes, size = self.turns[number % len(self.turns)]
+        examples = [self.task.example(make_scene(self.corpus, scenes, rng), rng) for _ in range(size)]
         return {name: torch.stack([_compact(name, one[name]) for one in examples]) for name in examples[0]}
 
     def loader(self, numbers: "Numbers | range", workers: int) -> DataLoader[Batch]:

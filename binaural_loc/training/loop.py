@@ -1,6 +1,8 @@
 """The training loop, on Lightning: checkpoints, resuming, early stopping and several processes."""
 
+import random
 import time
+from collections import defaultdict, deque
 from typing import Any
 
 import lightning
@@ -14,6 +16,8 @@ from binaural_loc.training.tasks.base import Batch, Task
 
 WARM_UP, COOL_DOWN = 0.02, 0.6
 """The shares of a run over which the learning rate rises at its start, and falls at its end."""
+ECHOED_SCENES = 2000
+"""For each length of scene, batches are kept to be echoed until they hold about this many full-length scenes."""
 
 
 class Learner(lightning.LightningModule):
@@ -22,6 +26,7 @@ class Learner(lightning.LightningModule):
         self.task, self.network, self.settings = task, task.network, settings
         self.seconds, self._clock = 0.0, 0.0
         self.best_loss, self.best_weights = float("inf"), dict[str, Tensor]()
+        self._recent = defaultdict[int, deque[Batch]](lambda: deque(maxlen=1 + ECHOED_SCENES // settings.batch))
 
     def configure_optimizers(self) -> Optimiser:
         return Optimiser(self.network, self.settings)
@@ -38,6 +43,11 @@ class Learner(lightning.LightningModule):
             group["lr"] = self.settings.learning_rate * share
 
     def training_step(self, batch: Batch, _number: int) -> Tensor:
+        if self.settings.echoes:
+            recent = self._recent[len(batch["audio"])]
+            recent.append(batch)
+            batches = [batch, *random.Random(self.global_step).choices(recent, k=self.settings.echoes)]
+            batch = {name: torch.cat([one[name] for one in batches]) for name in batch}
         loss = sum(self._losses(batch).values(), torch.zeros(()))
         self.log("loss", loss, prog_bar=True)
         return loss

@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 import lightning
@@ -93,7 +94,7 @@ def fit(job: Job, folder: Path, workers: int) -> tuple[Task, dict[str, Any]]:
     folder = folder / hashlib.sha256(repr(job).encode()).hexdigest()[:8]
     trainer, learner = _trainer(settings, folder), Learner(task, settings)
     training, validation = (
-        Batches(task, part, scenes, settings.batch, [job.seed, number, trainer.global_rank])
+        Batches(task, part, scenes, settings, [job.seed, number, trainer.global_rank])
         for number, part in enumerate(corpus.split())
     )
     fixed = list(validation.loader(range(settings.validation_batches), workers))
@@ -114,7 +115,7 @@ def fit(job: Job, folder: Path, workers: int) -> tuple[Task, dict[str, Any]]:
         "trained_on": {
             "heads": Path(heads[0].name).name if len(heads) == 1 else f"{len(heads)} heads",
             "speech_minutes": round(sum(map(len, corpus.speech.clips)) / RATE / 60, 1),
-            "scenes": trainer.global_step * settings.batch * trainer.world_size,
+            "scenes": round(trainer.global_step * settings.batch * fmean(settings.splits) * trainer.world_size),
             "started_from": job.start and Path(job.start).name,
             "seed": job.seed,
             "validation_loss": learner.best_loss,

@@ -10,6 +10,10 @@ class TrainingSettings(Settings):
     steps: int = setting(10_000, "Updates of the weights. The learning rate falls to zero over them.", 1, 10**9)
     minutes: float = setting(0.0, "Finish within this time, lowering the learning rate to suit. 0 is no limit.", 0, 1e6)
     batch: int = setting(32, "Scenes in each step, for each process.", 1, 4096)
+    splits: tuple[int, ...] = setting(
+        (1,), "In turn, each batch has this many times the scenes, as many times shorter. Short ones vary more.", 1, 16
+    )
+    echoes: int = setting(0, "Recent batches that join each new one, for when making scenes is the slow part.", 0, 64)
     learning_rate: float = setting(0.003, "The highest learning rate.", 1e-7, 1)
     weight_decay: float = setting(0.05, "Decoupled weight decay of the matrices.", 0, 1)
     muon: bool = setting(True, "Orthogonalise the matrices' updates (Muon). Otherwise all is AdamW.")
