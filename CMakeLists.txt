@@ -23,7 +23,9 @@ function(install_executable name module destination)
 endfunction()
 
 install_executable(binaural-loc ${PROJECT_NAME}.cli bin)
-foreach(node capture_node head_turn_node localizer_node print_node simulated_robot_node)
+file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_NAME}/ros/*_node.py)
+foreach(source ${sources})
+  get_filename_component(node ${source} NAME_WE)
   install_executable(${node} ${PROJECT_NAME}.ros.${node} lib/${PROJECT_NAME})
 endforeach()
 

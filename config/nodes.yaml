@@ -84,3 +84,5 @@
     stale_s: 0.6
     # What it tells of its motion: transforms, joint_states or nothing.
     feedback: "transforms"
+    # Where the talkers really were.
+    truth: ""

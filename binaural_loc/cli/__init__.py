@@ -2,18 +2,18 @@
 
 import os
 import sys
+from importlib import import_module
+from pkgutil import iter_modules
 
 import typer
 
-from binaural_loc.cli.localize import localize
-from binaural_loc.cli.simulate import simulate
-from binaural_loc.cli.train import train
 from binaural_loc.errors import InputError
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
-app.command()(localize)
-app.command()(simulate)
-app.command()(train)
+# A command is a module of this package that holds a function of its own name.
+for module in iter_modules(__path__):
+    if command := getattr(import_module(f"{__name__}.{module.name}"), module.name, None):
+        app.command()(command)
 
 
 @app.callback()

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from binaural_loc.errors import InputError
+from binaural_loc.evaluation.settings import EvaluationSettings
 from binaural_loc.settings import LocalizerSettings, PoseSettings, Setting, Settings, TurnSettings, setting
 
 
@@ -73,6 +74,7 @@ NODES: dict[str, tuple[type[Settings], ...]] = {
     "capture_node": (CaptureSettings, FrameSettings),
     "head_turn_node": (PoseSettings, DriveSettings, EnableSettings, TurnSettings, DistanceSettings),
     "simulated_robot_node": (SimulationSettings, FrameSettings, PoseSettings, DriveSettings),
+    "evaluation_node": (EvaluationSettings,),
     "print_node": (),
 }
 
