@@ -62,6 +62,16 @@ class Localizer:
         """The time of the newest sample."""
         return self._blocks.time_s
 
+    @property
+    def head_name(self) -> str:
+        """The head now in use, as the setting that would select it."""
+        return self.settings.head
+
+    def change(self, **changes: Any) -> None:
+        """Change settings that are declared `live`, in mid-stream. If one is refused, none changes."""
+        self.settings = self.settings.retuned(**changes)
+        self._tracker._memory_s = self.settings.memory_s
+
     def process(
         self, samples: ArrayLike, orientation_at: OrientationAt | None = None, robot_speaking: bool = False
     ) -> list[Update]:

@@ -12,9 +12,9 @@ T = TypeVar("T")
 S = TypeVar("S", bound="Settings")
 
 
-def setting(default: T, description: str, low: float = -math.inf, high: float = math.inf) -> T:
+def setting(default: T, description: str, low: float = -math.inf, high: float = math.inf, live: bool = False) -> T:
     """Declare a field of a `Settings` class. In a tuple, the bounds hold for each item."""
-    return field(default=default, metadata={"description": description, "low": low, "high": high})
+    return field(default=default, metadata={"description": description, "low": low, "high": high, "live": live})
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,8 @@ class Setting:
     description: str
     low: float
     high: float
+    live: bool = False
+    """Whether it can change while running."""
 
     def checked(self, value: Any) -> Any:
         """`value` in the declared type."""
@@ -81,6 +83,14 @@ class Settings:
             raise InputError(f"there is no setting {name!r}: did you mean {closest!r}?")
         return replace(self, **changes)
 
+    def retuned(self: S, **changes: Any) -> S:
+        """As `changed`, for something that is running: only `live` settings may differ."""
+        new = self.changed(**changes)
+        for declared in self.describe():
+            if not declared.live and getattr(new, declared.name) != getattr(self, declared.name):
+                raise InputError(f"{declared.name} cannot change while running: start again with the new value")
+        return new
+
 
 @dataclass(frozen=True)
 class LocalizerSettings(Settings):
@@ -92,15 +102,21 @@ class LocalizerSettings(Settings):
         "human, pair:METRES (bare microphones), sphere:METRES (on a ball of that diameter), or a SOFA file.",
     )
     channels: tuple[int, ...] = setting((0, 1), "The channels of the left and the right ear, counted from 0.", 0, 1023)
-    memory_s: float = setting(20.0, "How long a silent talker keeps their id.", 0, 600)
-    speaking_tail_s: float = setting(0.5, "How long the robot's own speech rings on after it has stopped.", 0, 10)
+    memory_s: float = setting(20.0, "How long a silent talker keeps their id.", 0, 600, live=True)
+    speaking_tail_s: float = setting(
+        0.5, "How long the robot's own speech rings on after it has stopped.", 0, 10, live=True
+    )
     ignore_azimuths_deg: tuple[float, ...] = setting(
-        (), "Azimuths in the head's frame, such as that of the robot's loudspeaker, that are never talkers.", -360, 360
+        (),
+        "Azimuths in the head's frame, such as that of the robot's loudspeaker, that are never talkers.",
+        -360,
+        360,
+        live=True,
     )
     ignore_fixed_azimuths_deg: tuple[float, ...] = setting(
-        (), "Azimuths in the fixed frame, such as that of a television, that are never talkers.", -360, 360
+        (), "Azimuths in the fixed frame, such as that of a television, that are never talkers.", -360, 360, live=True
     )
-    ignore_within_deg: float = setting(15.0, "How far to each side of an ignored azimuth to ignore.", 0, 90)
+    ignore_within_deg: float = setting(15.0, "How far to each side of an ignored azimuth to ignore.", 0, 90, live=True)
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -124,16 +140,22 @@ class PoseSettings(Settings):
 class TurnSettings(Settings):
     """Whom to face, and how to move."""
 
-    min_confidence: float = setting(0.5, "Talkers of less confidence draw no attention.", 0, 1)
-    onset_s: float = setting(0.15, "How long someone must talk before the head turns to them.", 0, 10)
-    dwell_s: float = setting(1.0, "The least time that the head stays with one talker.", 0, 60)
-    interrupt_s: float = setting(3.0, "How long someone must talk over the one being faced to take over.", 0, 600)
-    dead_band_deg: float = setting(8.0, "The head stays still for a talker this near to where it points.", 0, 90)
-    probe_deg: float = setting(7.0, "How far to turn to tell ahead from behind. 0 never does.", 0, 90)
-    max_speed_deg_s: float = setting(120.0, "The head's top speed, the base's share included.", 1, 1000)
-    max_base_speed_deg_s: float = setting(60.0, "The base's top speed.", 1, 360)
-    min_pan_deg: float = setting(-80.0, "How far the neck turns to the right.", -360, 0)
-    max_pan_deg: float = setting(80.0, "How far the neck turns to the left.", 0, 360)
-    max_look_up_deg: float = setting(30.0, "How far the neck tilts up.", 0, 80)
-    max_look_down_deg: float = setting(20.0, "How far the neck tilts down.", 0, 80)
-    stale_s: float = setting(0.6, "Everything holds still when the newest directions are older than this.", 0.1, 10)
+    min_confidence: float = setting(0.5, "Talkers of less confidence draw no attention.", 0, 1, live=True)
+    onset_s: float = setting(0.15, "How long someone must talk before the head turns to them.", 0, 10, live=True)
+    dwell_s: float = setting(1.0, "The least time that the head stays with one talker.", 0, 60, live=True)
+    interrupt_s: float = setting(
+        3.0, "How long someone must talk over the one being faced to take over.", 0, 600, live=True
+    )
+    dead_band_deg: float = setting(
+        8.0, "The head stays still for a talker this near to where it points.", 0, 90, live=True
+    )
+    probe_deg: float = setting(7.0, "How far to turn to tell ahead from behind. 0 never does.", 0, 90, live=True)
+    max_speed_deg_s: float = setting(120.0, "The head's top speed, the base's share included.", 1, 1000, live=True)
+    max_base_speed_deg_s: float = setting(60.0, "The base's top speed.", 1, 360, live=True)
+    min_pan_deg: float = setting(-80.0, "How far the neck turns to the right.", -360, 0, live=True)
+    max_pan_deg: float = setting(80.0, "How far the neck turns to the left.", 0, 360, live=True)
+    max_look_up_deg: float = setting(30.0, "How far the neck tilts up.", 0, 80, live=True)
+    max_look_down_deg: float = setting(20.0, "How far the neck tilts down.", 0, 80, live=True)
+    stale_s: float = setting(
+        0.6, "Everything holds still when the newest directions are older than this.", 0.1, 10, live=True
+    )

@@ -42,3 +42,7 @@ class Update:
     """Strongest first. Empty in silence."""
     problem: str | None = None
     """Why the audio cannot carry a direction, if it cannot: the cause, then the cure. `sources` is then empty."""
+    warnings: tuple[str, ...] = ()
+    """What is amiss but still lets directions through, such as clipping. Each stays, word for word, while it lasts."""
+    notice: str | None = None
+    """News to log, such as the head that `auto` has found. Only one update carries it."""

@@ -14,6 +14,7 @@ import numpy as np
 import onnxruntime
 
 from binaural_loc.arrays import RATE, Array
+from binaural_loc.atomic import writing
 from binaural_loc.errors import InputError
 
 FORMAT = 1
@@ -64,10 +65,8 @@ class ModelFile:
         entries: dict[str, Any] = {"about": np.frombuffer(about, np.uint8)}
         entries |= {f"graphs/{name}": np.frombuffer(graph, np.uint8) for name, graph in self.graphs.items()}
         entries |= {f"weights/{name}": weight.astype(np.float16) for name, weight in self.weights.items()}
-        partial = self.path.with_name(f".{self.path.name}.partial")
-        with partial.open("wb") as file:
+        with writing(self.path) as file:
             np.savez_compressed(file, **entries)
-        partial.replace(self.path)
 
 
 class Graph:
