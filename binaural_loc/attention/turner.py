@@ -55,6 +55,11 @@ class HeadTurner:
         self._aim: Aim | None = None
         self._forget()
 
+    def change(self, settings: TurnSettings) -> None:
+        """Take new settings, and choose afresh whom to face."""
+        self.settings = settings
+        self._forget()
+
     def hear(self, time_s: float, frame: str, sources: Iterable[Source]) -> None:
         """Take the talkers at `time_s`, in the ears' frame."""
         reference = self._pose.reference(frame)

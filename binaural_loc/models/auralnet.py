@@ -7,8 +7,9 @@ from binaural_loc.geometry import POLARS, from_azimuth_elevation, to_azimuth_ele
 from binaural_loc.heads import Head
 from binaural_loc.models.base import MOST_TALKERS, Detection
 from binaural_loc.models.decode import ANYWHERE, likeliest_polar
-from binaural_loc.models.file import Graph, ModelFile
+from binaural_loc.models.file import ModelFile
 from binaural_loc.models.gate import Gate
+from binaural_loc.models.graph import Graph
 
 HOP = 1600
 HIGHEST = np.radians(75)

@@ -9,8 +9,9 @@ from binaural_loc.errors import InputError
 from binaural_loc.heads import Head
 from binaural_loc.models.base import Detection
 from binaural_loc.models.decode import ANYWHERE
-from binaural_loc.models.file import Graph, ModelFile
+from binaural_loc.models.file import ModelFile
 from binaural_loc.models.gate import Gate
+from binaural_loc.models.graph import Graph
 
 HOP = 1536
 LIVE_STEPS = 3

@@ -1,5 +1,7 @@
 """The noise of a listener's own ears, which gives BiL a human threshold of hearing."""
 
+from collections.abc import Callable
+
 import numpy as np
 from scipy import fft, ndimage, signal
 
@@ -27,17 +29,19 @@ def active_level_db(speech: Array) -> float:
     return float(np.interp(15.9, np.minimum.accumulate(margins[::-1])[::-1], levels))
 
 
-def add_ear_noise(audio: Array, rng: np.random.Generator) -> Array:
+def add_ear_noise(audio: Array, rng: np.random.Generator, loss_db: Callable[[Array], Array] | None = None) -> Array:
     """A whole recording, (ears, samples) at RATE, as heard when its louder ear is at the normal level of speech.
 
     The signal is filtered by the inverse of the noise's spectrum and white noise is added, which keeps both in range.
+    `loss_db` gives a hearing loss, (ears, frequencies), for frequencies in hertz.
     """
     levels = [active_level_db(ear) for ear in audio if ear.any()]
     if not levels:
         return audio
     length = audio.shape[1]
     size = fft.next_fast_len(length + 512, real=True)
-    noise_db = np.interp(np.log(np.fft.rfftfreq(size, 1 / RATE) + 1), np.log(BANDS_HZ), INTERNAL_NOISE_DB)
+    hertz = np.fft.rfftfreq(size, 1 / RATE)
+    noise_db = np.interp(np.log(hertz + 1), np.log(BANDS_HZ), INTERNAL_NOISE_DB) + (loss_db(hertz) if loss_db else 0)
     heard = fft.irfft(fft.rfft(audio, size) * 10 ** ((SPEECH_DB_SPL - max(levels) - noise_db) / 20), size)[:, :length]
     heard += np.sqrt(RATE / 2) * rng.standard_normal(heard.shape)
     return np.asarray(heard * (np.abs(audio).max() / np.abs(heard).max()), np.float32)

@@ -10,7 +10,8 @@ from binaural_loc.geometry import LATERAL_STEP, LATERALS
 from binaural_loc.heads import Head
 from binaural_loc.models.base import Detection
 from binaural_loc.models.decode import ANYWHERE, NEAR, likeliest_polar, peaks, softmax
-from binaural_loc.models.file import Graph, ModelFile
+from binaural_loc.models.file import ModelFile
+from binaural_loc.models.graph import Graph
 from binaural_loc.models.steering import HOP, RINGS, SPAN, steering_tables
 
 TALKING, LATELY, VOICED, OFFSET, SCALE = range(5)
@@ -18,8 +19,8 @@ TALKING, LATELY, VOICED, OFFSET, SCALE = range(5)
 LEAST_SCALE = 0.05
 APPEAR, STAY, RECALL = 0.0, -1.0, -0.4
 """Logits that a peak needs: to start a talker, to keep one, and to count in a recap."""
-PLACE_EVERY = 4
-"""Steps between searches of a talker's cone. Its evidence builds up over a second, so more often adds little."""
+FIRST_WAIT, LONGEST_WAIT = 3, 12
+"""Steps between searches of a talker's cone. They double, since each adds less to the evidence than the last."""
 
 
 def first_ring(place: float) -> int:
@@ -29,7 +30,8 @@ def first_ring(place: float) -> int:
 
 class _Placing(NamedTuple):
     cone: int
-    step: int
+    due: int
+    wait: int
     probability: Array
     polar: float
     correction: float
@@ -39,11 +41,10 @@ class Steered:
     hop, span = HOP, SPAN
 
     def __init__(self, file: ModelFile, head: Head) -> None:
-        self._network, self._polar, self._head = Graph(file, "step"), Graph(file, "polar"), head
         tables = steering_tables(head)._asdict()
-        _, _, self._sums, *self._recurrent, _, _, self._cues = self._network.state  # names, in the network's order
         self._cones, self._points = tables.pop("cones"), tables.pop("points")
-        self._tables = {name: table[None] for name, table in tables.items()}
+        self._network = Graph(file, "step", **{name: table[None] for name, table in tables.items()})
+        self._polar, self._head = Graph(file, "polar"), head
         self.reset()
 
     def reset(self) -> None:
@@ -54,43 +55,42 @@ class Steered:
         self._held: list[_Placing] = []
 
     def step(self, block: Array, count: int | None = None) -> list[Detection]:
-        self._verdicts = self._network(audio=block[None], **self._tables)[0][0, 0, :, :-1]
+        self._verdicts = self._network(audio=block[None])[0][0, 0, :, :-1]
         self._steps += 1
         scores = self._verdicts[TALKING]
         cones = peaks(scores, STAY if self._held else APPEAR, count)
         held, self._held = self._held, []
         for cone in cones:
             before = next((one for one in held if abs(one.cone - cone) <= 2), None)
-            if before and self._steps - before.step < PLACE_EVERY:
+            if before and self._steps < before.due:
                 self._held.append(before._replace(cone=cone))
             elif before or count or scores[cone] >= APPEAR:
-                self._held.append(self._place(cone))
+                self._held.append(self._place(cone, min(2 * before.wait, LONGEST_WAIT) if before else FIRST_WAIT))
         return [self._detection(placing, TALKING) for placing in self._held]
 
     def recap(self, count: int | None = None) -> list[Detection]:
         return [self._detection(self._place(cone), LATELY) for cone in peaks(self._verdicts[LATELY], RECALL, count)]
 
     def fade(self, kept: float) -> None:
-        state = self._network.state
-        for name in (self._sums, self._cues):
-            state[name] *= kept
-        for name in self._recurrent:  # Most cones hold nobody, so their median is the state of an empty one.
-            empty = np.median(state[name], 1, keepdims=True)
-            state[name] = (empty + kept * (state[name] - empty)).astype(np.float32)
+        _, _, sums, *recurrent, _, _, cues = self._network.state
+        sums *= kept
+        cues *= kept
+        for state in recurrent:  # Most cones hold nobody, so their median is the state of an empty one.
+            state += (1 - kept) * (np.median(state, 1, keepdims=True) - state)
 
     def _estimate(self, cone: int) -> tuple[float, float]:
         """The talker's place, in cones from the right, and its expected error."""
         offset, scale = self._verdicts[OFFSET:, cone].tolist()
         return cone + offset, math.exp(min(scale, 3)) + LEAST_SCALE
 
-    def _place(self, cone: int) -> _Placing:
+    def _place(self, cone: int, wait: int = 0) -> _Placing:
         if not (self._head.knows_front or self._head.knows_elevation):
-            return _Placing(cone, self._steps, ANYWHERE, 0.0, 0.0)
+            return _Placing(cone, self._steps + wait, wait, ANYWHERE, 0.0, 0.0)
         place, scale = self._estimate(cone)
         rings = slice(first_ring(place), first_ring(place) + RINGS)
         away = np.arange(rings.start, rings.stop) - place
         (scores,) = self._polar(
-            memory=np.ascontiguousarray(self._network.state[self._cues][..., rings]),
+            memory=self._network.state[-1][..., rings],
             cone=self._cones[None, rings.start + RINGS // 2],
             points=self._points[None, rings],
             estimate=np.array(
@@ -104,7 +104,7 @@ class Steered:
             weights = joint @ NEAR[(NEAR @ probability).argmax()]
             correction = float(weights @ away / weights.sum())
         polar = likeliest_polar(probability, self._head.knows_elevation)
-        return _Placing(cone, self._steps, probability, polar, correction)
+        return _Placing(cone, self._steps + wait, wait, probability, polar, correction)
 
     def _detection(self, placing: _Placing, row: int) -> Detection:
         place, scale = self._estimate(placing.cone)

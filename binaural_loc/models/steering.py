@@ -65,7 +65,7 @@ def steering_tables(head: Head) -> Tables:
     spread = usual - centres[..., None]
     quadrics = _quadrics(centres, spread @ spread.swapaxes(-1, -2) / spread.shape[-1] + BLUR**2 * np.eye(3))
     is_average = np.full(BINS, head.kind == "human")
-    traits = np.stack([np.linalg.norm(centres, axis=-1).mean(1), np.abs(diffuse[:, 0, 1]), is_average])
+    traits = np.stack([np.abs(diffuse[:, 0, 1]), is_average])
 
     fine = _halved(np.concatenate([points, levels[None], levels[None] ** 2]))
     about = _halved(

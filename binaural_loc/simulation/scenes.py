@@ -34,6 +34,8 @@ class Scene:
     """(talkers, blocks)."""
     snr_db: float
     rig: Rig
+    yaw: Array
+    """(blocks,): how far the head has turned left, in radians."""
 
 
 def make_scene(corpus: Corpus, settings: SceneSettings, rng: Rng) -> Scene:
@@ -58,7 +60,8 @@ def make_scene(corpus: Corpus, settings: SceneSettings, rng: Rng) -> Scene:
     silent = int(min(rng.integers(stage.blocks), *voiced.argmax(1), stage.blocks - 4))
     audio, direct = record(np.stack([audio, direct]), RUN_UP * BLOCK, silent * BLOCK, corpus.synthetic, settings, rng)
     rows = np.array([np.resize(path, stage.blocks) for path in paths], int).reshape(count, stage.blocks)
-    return Scene(audio, direct, stage.ears.directions[rows[:, RUN_UP:]], voiced[:, RUN_UP:], snr_db, stage.rig)
+    directions = stage.ears.directions[rows[:, RUN_UP:]]
+    return Scene(audio, direct, directions, voiced[:, RUN_UP:], snr_db, stage.rig, stage.yaw[RUN_UP:])
 
 
 def random_room(settings: SceneSettings, rng: Rng) -> Room:

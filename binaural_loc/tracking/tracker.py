@@ -42,7 +42,7 @@ class _Peak:
 
 class Tracker:
     def __init__(self, period_s: float, memory_s: float, reports_all: bool = False) -> None:
-        self._period_s, self._memory_s, self._reports_all = period_s, memory_s, reports_all
+        self._period_s, self.memory_s, self._reports_all = period_s, memory_s, reports_all
         self._ids = count(1)
         self.forget()
 
@@ -139,7 +139,7 @@ class Tracker:
 
     def _expiry_s(self, track: Track) -> float:
         """A brief sound is forgotten sooner."""
-        return track.heard_s + 2 * EVERY_S + self._memory_s * min(track.voiced_s / KNOWN_S, 1.0) ** 2
+        return track.heard_s + 2 * EVERY_S + self.memory_s * min(track.voiced_s / KNOWN_S, 1.0) ** 2
 
     def _start(self, bearing: Bearing, time_s: float) -> Track:
         if len(self._tracks) == MOST_TRACKS:

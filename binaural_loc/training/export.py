@@ -13,6 +13,7 @@ import torch
 from torch import Tensor, nn
 
 from binaural_loc.models.file import ModelFile
+from binaural_loc.training.reshapes import merge_reshapes
 
 OPSET, IR_VERSION = 18, 8
 """Old enough for the ONNX Runtime of every supported Python."""
@@ -65,6 +66,8 @@ def _traced(network: nn.Module, step: Step) -> onnx.ModelProto:
     graph = program.model.graph
     graph.inputs.extend(value for name, value in graph.initializers.items() if name.startswith("network."))
     onnxscript.optimizer.optimize(program.model, input_size_limit=1024, output_size_limit=1024)
+    merge_reshapes(graph)
+    onnxscript.optimizer.remove_unused_nodes(program.model)
     model: onnx.ModelProto = program.model_proto
     del model.graph.input[len(inputs) :]
     model.ir_version = IR_VERSION

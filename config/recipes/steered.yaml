@@ -1,21 +1,24 @@
-# The default model, sized for a CPU. With a GPU, set network.located_share=1 and training.steps=30000.
+# The default model, sized for a CPU. docs/training.md says what to set for a GPU.
 model: steered
 scenes:
-  seconds: 2.2
-  talker_odds: [5, 5, 5, 4, 1]
+  seconds: 4.8
+  talker_odds: [4, 5, 5, 4, 1]
   together_share: 0.5
   walking_share: 0.12
   turning_share: 0.12
-  snr_db: [-8, 30]
+  upright_share: 0.5
+  snr_db: [-10, 30]
   sources_share: 0.55
-  synthetic_clips: 1000
-  generated_heads: 110
+  synthetic_clips: 2500
+  generated_heads: 90
 training:
-  steps: 6000
-  batch: 48
+  steps: 12000
+  batch: 10
+  splits: [1, 4, 2, 4]
+  echoes: 1
   learning_rate: 0.005
-  validate_every: 250
-  validation_batches: 8
+  validate_every: 500
+  validation_batches: 16
   patience: 30
 network:
-  located_share: 0.17
+  located_share: 0.2

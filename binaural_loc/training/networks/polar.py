@@ -7,7 +7,11 @@ from torch.nn.functional import relu
 from binaural_loc.geometry import POLAR_STEP, POLARS
 from binaural_loc.models.steering import BANDS, BINS, RINGS
 
-QUERIES, WIDTH = 4, 32
+QUERIES, WIDTH = 6, 48
+WEIGHINGS = 2
+"""Each bin is remembered under this many weights, since what suits its direction need not suit its level."""
+CUES = 5 * WEIGHINGS
+"""For each weighing: the weight, and by it the bin's point and level."""
 
 
 class PolarNetwork(nn.Module):
@@ -16,7 +20,7 @@ class PolarNetwork(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.rings = nn.Parameter(torch.tensor([[0.5], [1], [1], [1], [0.5]]))
-        self.enter = nn.Conv1d(12, WIDTH, 5, padding=2)
+        self.enter = nn.Conv1d(6 * WEIGHINGS + 7, WIDTH, 5, padding=2)
         self.frequency = nn.Parameter(0.1 * torch.randn(WIDTH, BINS // 2))
         self.beside = nn.Conv1d(WIDTH, WIDTH, 5, padding=4, dilation=2)
         self.across = nn.Linear(BINS // 2, BINS // 2, bias=False)
@@ -31,28 +35,25 @@ class PolarNetwork(nn.Module):
         `estimate` is (talkers, RINGS, 3): each ring's distance from the lateral estimate and that estimate's
         expected error, both in cones, and the cosine of the ring's lateral angle.
         """
-        weight, vector, level = (
-            (memory.flatten(1, 2) @ self.rings.abs()).reshape(len(cone), -1, 5).transpose(1, 2).split([1, 3, 1], 1)
-        )
+        cues = (memory.flatten(1, 2) @ self.rings.abs()).reshape(len(cone), -1, CUES).transpose(1, 2)
+        weight, vector, level = cues.unflatten(1, (WEIGHINGS, 5)).split([1, 3, 1], 2)
         weight = weight + 1e-4
-        vector, centre = vector / weight, cone[:, :3]
-        length = ((vector * vector).sum(1, keepdim=True) + 1e-4).sqrt()
+        vector, centre = vector / weight, cone[:, None, :3]
+        length = ((vector * vector).sum(2, keepdim=True) + 1e-4).sqrt()
         vector, level, amount = vector / length, level / weight, weight.log()
         looks = [
             amount / 3,
             (amount - amount.mean(-1, keepdim=True)) / 2,
-            length,
             (1.02 - length).clamp(min=0.01).log() / 2,
-            (vector * centre).sum(1, keepdim=True),
-            (centre * centre).sum(1, keepdim=True),
+            (vector * centre).sum(2, keepdim=True),
             level,
             level - level.mean(-1, keepdim=True),
-            cone[:, 3:],
         ]
-        hidden = relu(self.enter(torch.cat(looks, 1)) + self.frequency)
+        shared = [(centre * centre).sum(2), cone[:, 3:], (vector[:, :1] * vector[:, 1:]).sum(2), length.mean(1)]
+        hidden = relu(self.enter(torch.cat([torch.cat(looks, 2).flatten(1, 2), *shared], 1)) + self.frequency)
         hidden = hidden + relu(self.beside(hidden) + self.across(hidden))
         trust, pull, timbre = self.ask(hidden)[:, :, None].split([QUERIES, QUERIES, 2 * QUERIES], 1)
-        asked = (3 * (trust / 3).tanh()).exp() * (vector[:, None] + 0.2 * pull * centre[:, None])
+        asked = (3 * (trust / 3).tanh()).exp() * (vector.repeat(1, QUERIES // WEIGHINGS, 1, 1) + 0.2 * pull * centre)
         queries = torch.cat([asked, timbre.reshape(len(cone), QUERIES, 2, -1)], 2)
         queries = queries.unflatten(3, (BANDS, -1)).permute(0, 3, 1, 2, 4).flatten(3)
 

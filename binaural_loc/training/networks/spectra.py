@@ -21,12 +21,14 @@ def mean_power(power: Tensor, *axes: int) -> Tensor:
 
 def _spectra(audio: Tensor, size: int, stride: int, bins: range, pedestal: float) -> tuple[Tensor, Tensor]:
     """Real and imaginary parts, (batch, ears, frames, bins). A pedestal of 0.5 is Hann's window, 0.54 Hamming's."""
-    time, frames = torch.arange(size, device=audio.device), audio.unfold(-1, size, stride)
+    time = torch.arange(size, device=audio.device)
     window = pedestal - (1 - pedestal) * torch.cos(time.float() * (2 * math.pi / size))
     if torch.onnx.is_in_onnx_export():
+        starts = range(0, audio.shape[-1] - size + 1, stride)
+        frames = torch.stack([audio[..., start : start + size] for start in starts], -2)
         spectra = frames @ (window[:, None] * fourier(time, torch.arange(bins.start, bins.stop), size))
         return spectra[..., : len(bins)], spectra[..., len(bins) :]
-    spectra = torch.fft.rfft(frames * window)[..., bins.start : bins.stop]
+    spectra = torch.fft.rfft(audio.unfold(-1, size, stride) * window)[..., bins.start : bins.stop]
     return spectra.real.contiguous(), spectra.imag.contiguous()
 
 

@@ -5,18 +5,18 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import logsigmoid, pad, relu
+from torch.nn.functional import pad, relu, softplus
 
 from binaural_loc.arrays import RATE
 from binaural_loc.models.steering import BANDS, BINS, CELLS, FRAMES, STRIDE, WINDOW
-from binaural_loc.training.networks.polar import PolarNetwork
+from binaural_loc.training.networks.polar import CUES, WEIGHINGS, PolarNetwork
 from binaural_loc.training.networks.running import running_means
 from binaural_loc.training.networks.spectra import mean_power, short_time_stokes
 from binaural_loc.training.networks.speech import VOICE, SpeechNetwork
 
 MEMORIES_S = (0.003, 0.04, 0.2, 1.5)
 FEATURES, WIDTH = 16, 48
-ROLES = (1, 1, 1, 1, 3, 2, 3)
+ROLES = (1, 1, 1, WEIGHINGS, 3, 2, 3)
 """What the network gives each bin: direct speech or not, two sharpnesses, and weights for four sums."""
 
 
@@ -39,7 +39,7 @@ def bin_features(
         (points * point[:, :, None]).sum(1),
         (points * points).sum(1)[:, 1:],
         pad((point[..., 1:] * point[..., :-1]).sum(1, keepdim=True), (1, 0)),
-        traits[:, 1:, None].expand(-1, -1, heard.shape[2], -1),
+        traits[:, :, None].expand(-1, -1, heard.shape[2], -1),
     ]
     return torch.cat(features, 1), torch.cat([ones, point], 1), level.clamp(-4, 4), past
 
@@ -119,7 +119,7 @@ def _sharpened(evidence: Tensor) -> Tensor:
 
 
 def remember(cues: Tensor, shares: Tensor, retention: Tensor, memory: Tensor) -> Tensor:
-    """Add each cone's share of the bins to its spectrum of cues, (batch, BINS / 2, 5, cones), as the old ones fade.
+    """Add each cone's share of the bins to its spectrum of cues, (batch, BINS / 2, CUES, cones), as old ones fade.
 
     `retention` is (batch, steps, cones), the log of what each step keeps.
     """
@@ -127,7 +127,7 @@ def remember(cues: Tensor, shares: Tensor, retention: Tensor, memory: Tensor) ->
     if retention.shape[1] > 1:
         shares = shares * (total - retention.cumsum(1)).exp()[:, :, None, None]
     shares = shares.reshape(*shares.shape[:2], BINS // 2, 2, FRAMES, -1).permute(0, 2, 3, 1, 4, 5).flatten(2, 4)
-    return memory * total.exp()[:, None] + cues.reshape(len(cues), 5, BINS // 2, -1).transpose(1, 2) @ shares
+    return memory * total.exp()[:, None] + cues.reshape(len(cues), CUES, BINS // 2, -1).transpose(1, 2) @ shares
 
 
 class SteeredNetwork(nn.Module):
@@ -184,9 +184,9 @@ class SteeredNetwork(nn.Module):
         votes = (_by_band(weights[2]) @ shares).flatten(2, 3).log1p()
         second, _, second_state = self.second(torch.cat([_sharpened(votes), known], 2), voice, second_state)
         verdicts, forgetting = second.split([5, 1], 2)
-        verdicts = verdicts + pad(logsigmoid(anyone), (0, 2))[..., None]
+        verdicts = verdicts - pad(softplus(-anyone), (0, 2))[..., None]  # Exported, a log-sigmoid would reach -inf.
 
-        cues = root * root * torch.cat([point, level], 1)
+        cues = ((root * root)[:, :, None] * torch.cat([point, level], 1)[:, None]).flatten(1, 2)
         result = Heard(
             verdicts, cues, shares, -0.01 - 2 * forgetting[:, :, 0].sigmoid(), first_verdict[:, :, 0], direct
         )

@@ -19,6 +19,7 @@ from binaural_loc.simulation.filters import BLOCK
 from binaural_loc.simulation.rigs import Rig
 from binaural_loc.simulation.scenes import Scene
 from binaural_loc.training.export import Step
+from binaural_loc.training.networks.polar import CUES
 from binaural_loc.training.networks.spectra import short_time_power
 from binaural_loc.training.networks.steered import Heard, SteeredNetwork, remember
 from binaural_loc.training.settings import SteeredSettings
@@ -112,7 +113,7 @@ class SteeredTask(Task):
             "first": 0.3 * first,
             "offset": 0.1 * misfit.sum(2).mean(),
             "direct": 5 * binary_cross_entropy_with_logits(heard.direct, mask),
-            "polar": 0.7 * self._polar_loss(heard, batch),
+            "polar": 1.5 * self._polar_loss(heard, batch),
         }
 
     def _polar_loss(self, heard: Heard, batch: Batch) -> Tensor:
@@ -159,12 +160,12 @@ class SteeredTask(Task):
         *small, cones, points = (torch.from_numpy(table)[None] for table in steering_tables(load_head("human")))
         inputs = {"audio": torch.zeros(1, 2, HOP)} | dict(zip(Tables._fields, small, strict=False))
         search = {
-            "memory": torch.zeros(1, BINS // 2, 5, RINGS),
+            "memory": torch.zeros(1, BINS // 2, CUES, RINGS),
             "cone": cones[:, 0].clone(),
             "points": points[:, :RINGS].clone(),
             "estimate": torch.ones(1, RINGS, 3),
         }
         return {
-            "step": Step(run, inputs, [*self.network.initial_state(1), torch.zeros(1, BINS // 2, 5, CELLS)]),
+            "step": Step(run, inputs, [*self.network.initial_state(1), torch.zeros(1, BINS // 2, CUES, CELLS)]),
             "polar": Step(lambda *given: [self.network.polar(*given)], search),
         }
