@@ -11,9 +11,10 @@ from binaural_loc.arrays import RATE, Array
 from binaural_loc.audio.blocks import Block, BlockCutter
 from binaural_loc.audio.ears import pick_ears
 from binaural_loc.audio.health import Health
+from binaural_loc.audio.spectra import Seconds
 from binaural_loc.errors import InputError
-from binaural_loc.heads import Head, load_head
-from binaural_loc.models import load_model
+from binaural_loc.heads import Head
+from binaural_loc.listener import Listener
 from binaural_loc.models.base import MOST_TALKERS
 from binaural_loc.settings import LocalizerSettings
 from binaural_loc.summary import RecapSummary, TrackSummary
@@ -47,10 +48,10 @@ class Localizer:
             changes["head"] = head.name if isinstance(head, Head) else head
         self.settings = (settings or LocalizerSettings()).changed(**changes)
         self._count = sources and int(sources)
-        self._model = load_model(self.settings.model, head if isinstance(head, Head) else load_head(self.settings.head))
-        self.period_s = self._model.hop / RATE
+        self._listener = Listener(self.settings.model, head if isinstance(head, Head) else self.settings.head)
+        self.period_s = self._listener.model.hop / RATE
         """The time between updates."""
-        self._blocks = BlockCutter(sample_rate, self._model.hop)
+        self._blocks = BlockCutter(sample_rate, self._listener.model.hop)
         self.reset()
 
     @property
@@ -65,18 +66,20 @@ class Localizer:
     @property
     def head_name(self) -> str:
         """The head now in use, as the setting that would select it."""
-        return self.settings.head
+        return self._listener.head.name
 
     def change(self, **changes: Any) -> None:
         """Change settings that are declared `live`, in mid-stream. If one is refused, none changes."""
-        self.settings = self.settings.retuned(**changes)
-        self._tracker._memory_s = self.settings.memory_s
+        old, self.settings = self.settings, self.settings.retuned(**changes)
+        if self.settings.channels != old.channels:  # Nothing that was learned holds for other microphones.
+            self._forget()
+        self._tracker.memory_s = self.settings.memory_s
 
     def process(
         self, samples: ArrayLike, orientation_at: OrientationAt | None = None, robot_speaking: bool = False
     ) -> list[Update]:
         """Take (frames, channels) of any length and type, and return the updates that they complete."""
-        ears = pick_ears(samples, self.settings.channels)
+        ears = pick_ears(samples, self._channels, corrupt=np.nan)
         if robot_speaking:
             self._deaf_until_s = self.time_s + ears.shape[1] / self.sample_rate + self.settings.speaking_tail_s
         return [self._update(block, orientation_at) for block in self._blocks.push(ears)]
@@ -90,7 +93,8 @@ class Localizer:
         else:
             self._recap(recaps := deepcopy(self._recaps))
             sources = recaps.sources(self._count)
-        return Update(self.time_s, self._wanted(sources), self._health.verdict)
+        problem = self._health.verdict or self._listener.problem
+        return Update(self.time_s, () if problem else self._wanted(sources), problem, self._health.warnings)
 
     def skip(self, seconds: float) -> None:
         """Account for audio that was lost. Talkers keep their ids."""
@@ -102,43 +106,63 @@ class Localizer:
 
     def reset(self, sample_rate: int | None = None) -> None:
         """Start a new stream, perhaps at another rate. Much quicker than making a new `Localizer`."""
-        self._blocks = BlockCutter(self.sample_rate if sample_rate is None else sample_rate, self._model.hop)
-        self._model.reset()
-        self._health = Health()
+        self._blocks = BlockCutter(self.sample_rate if sample_rate is None else sample_rate, self._listener.model.hop)
         self._tracker = Tracker(self.period_s, self.settings.memory_s, reports_all=bool(self._count))
-        self._recaps, self._tracks = RecapSummary(), TrackSummary()
         self._orientation: Array = np.eye(3)
         self._deaf_until_s = -np.inf
+        self._forget()
+
+    def _forget(self) -> None:
+        self._listener.reset()
+        given, found = self.settings.channels, self._listener.head.channels
+        self._channels = found if found == given[::-1] else given
+        self._tracker.forget()
+        self._health, self._seconds = Health(self._listener.balance_db), Seconds()
+        self._recaps, self._tracks = RecapSummary(), TrackSummary()
         self._steps, self._usable_s = 0, 0.0
 
     def _update(self, block: Block, orientation_at: OrientationAt | None) -> Update:
-        seconds = block.raw.shape[1] / self.sample_rate
-        self._health.check(block.raw, seconds)
+        health, listener, seconds = self._health, self._listener, block.raw.shape[1] / self.sample_rate
+        health.check(block.raw, seconds, block.was_corrupt)
 
         # The model never hears the robot's own voice, so it cannot remember it either.
         if block.end_s - seconds < self._deaf_until_s - 1e-9:
-            return Update(block.end_s, (), self._health.problem)
-        detections = self._model.step(block.samples, self._count)
+            return Update(block.end_s, (), health.problem or listener.problem, health.warnings)
+
+        # Once a second, check the channels against each other, and the head against what is heard.
+        spectra = self._seconds.push(block.samples)
+        notice = None if spectra is None else self._review(spectra)
+        detections, is_usable = listener.step(block.samples, self._count), health.usable and not listener.problem
 
         # Keep the evidence for a summary.
         self._steps += 1
-        self._usable_s += seconds * self._health.usable
-        if self._steps == self._model.span:
+        self._usable_s += seconds * is_usable
+        if self._steps == listener.model.span:
             self._recap(self._recaps)
             self._steps, self._usable_s = 0, 0.0
 
         # Follow the talkers in the fixed frame, and report them in the head's.
         if orientation_at and (orientation := orientation_at(block.end_s)) is not None:
             self._orientation = np.array(orientation, float)
-        sources = self._tracker.step(block.end_s, detections if self._health.usable else [], self._orientation)
+        sources = self._tracker.step(block.end_s, detections if is_usable else [], self._orientation)
         if self._tracker.motion.outrun:
-            self._model.fade(self._tracker.motion.still_true)
+            listener.model.fade(self._tracker.motion.still_true)
         self._tracks.add(sources, self._orientation, seconds)
-        return Update(block.end_s, self._wanted(sources), self._health.problem)
+        problem = health.problem or listener.problem
+        return Update(block.end_s, () if problem else self._wanted(sources), problem, health.warnings, notice)
+
+    def _review(self, spectra: Array) -> str | None:
+        self._health.review(spectra)
+        kind = self._listener.head.kind
+        notice = self._listener.learn(spectra, self._health.usable)
+        if self._listener.head.kind != kind:  # What was found so far has the wrong angles.
+            self._tracker.forget()
+            self._recaps, self._tracks = RecapSummary(), TrackSummary()
+        return notice
 
     def _recap(self, summary: RecapSummary) -> None:
         if self._usable_s:
-            summary.add(self._model.recap(self._count), self._usable_s)
+            summary.add(self._listener.model.recap(self._count), self._usable_s)
 
     def _wanted(self, sources: list[Source]) -> tuple[Source, ...]:
         return tuple(source for source in sources if not is_ignored(source, self._orientation, self.settings))

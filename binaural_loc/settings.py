@@ -98,10 +98,13 @@ class LocalizerSettings(Settings):
 
     model: str = setting("steered", "steered, auralnet, bil, srp, or a model file.")
     head: str = setting(
-        "human",
-        "human, pair:METRES (bare microphones), sphere:METRES (on a ball of that diameter), or a SOFA file.",
+        "auto",
+        "auto (found by listening), human, pair:METRES (bare microphones), sphere:METRES (on a ball of that diameter), "
+        "or a SOFA file.",
     )
-    channels: tuple[int, ...] = setting((0, 1), "The channels of the left and the right ear, counted from 0.", 0, 1023)
+    channels: tuple[int, ...] = setting(
+        (0, 1), "The channels of the left and the right ear, counted from 0.", 0, 1023, live=True
+    )
     memory_s: float = setting(20.0, "How long a silent talker keeps their id.", 0, 600, live=True)
     speaking_tail_s: float = setting(
         0.5, "How long the robot's own speech rings on after it has stopped.", 0, 10, live=True
@@ -128,12 +131,14 @@ class LocalizerSettings(Settings):
 class PoseSettings(Settings):
     """How to learn where the head points."""
 
-    fixed_frame: str = setting("odom", "The frame to track in. If the transforms lack it, their root is used.")
+    fixed_frame: str = setting(
+        "odom", "The frame to track in. If the transforms lack it, their root is used.", live=True
+    )
     pan_joint: str = setting("", "The joint that turns the head left and right.")
     tilt_joint: str = setting("", "The joint that tilts the head.")
     pan_is_reversed: bool = setting(False, "Whether a positive pan angle looks right, against REP-103.")
     tilt_is_reversed: bool = setting(False, "Whether a positive tilt angle looks up, against REP-103.")
-    command_delay_s: float = setting(0.1, "How long the joints and the base take to follow a command.", 0, 2)
+    command_delay_s: float = setting(0.1, "How long the joints and the base take to follow a command.", 0, 2, live=True)
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Cut a stream into a model's blocks, the same ones however it arrives."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -19,6 +20,8 @@ class Block:
     """The two ears as they arrived."""
     samples: Array
     """The two ears at `arrays.RATE`."""
+    was_corrupt: bool
+    """Whether any sample was NaN. Those are zeros now."""
 
 
 class BlockCutter:
@@ -67,8 +70,10 @@ class BlockCutter:
 
     def _cut(self) -> Block:
         (start, end), history, frames = self._bounds(), self._resampler.history, self._buffer
+        if was_corrupt := math.isnan(np.vdot(frames, frames)):
+            np.nan_to_num(frames, copy=False)
         self._buffer = np.zeros_like(frames)
         self._buffer[:, :history] = frames[:, end - start : end - start + history]
         samples = self._resampler(frames, self._block)
         self._block += 1
-        return Block(self.time_s, frames[:, history : history + self._frames - start], samples)
+        return Block(self.time_s, frames[:, history : history + self._frames - start], samples, was_corrupt)

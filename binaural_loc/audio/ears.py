@@ -10,8 +10,8 @@ LOUDEST = 2.0**32
 """Room for 32-bit integers passed as floats. Anything louder is corruption, and its square would overflow."""
 
 
-def pick_ears(samples: ArrayLike, channels: tuple[int, ...]) -> Array:
-    """Finite float32, (2, frames), from (frames, channels). Integers are scaled to +-1; corrupt samples become 0."""
+def pick_ears(samples: ArrayLike, channels: tuple[int, ...], corrupt: float = 0.0) -> Array:
+    """float32, (2, frames), from (frames, channels). Integers are scaled to +-1; wild samples become `corrupt`."""
     samples = np.asarray(samples)
     if samples.dtype.kind not in "fiu" or samples.ndim not in (1, 2):
         raise InputError(f"samples are {samples.dtype} of shape {samples.shape}: give real numbers, (frames, channels)")
@@ -22,6 +22,6 @@ def pick_ears(samples: ArrayLike, channels: tuple[int, ...]) -> Array:
         raise InputError(f"the audio has no channel {max(channels)}: choose two channels from 0 to {count - 1}")
     ears = np.array([samples[:, channel] for channel in channels])
     if ears.dtype.kind == "f":
-        return np.where(abs(ears) <= np.float64(LOUDEST), ears, 0).astype(np.float32, copy=False)
+        return np.where(abs(ears) <= np.float64(LOUDEST), ears, corrupt).astype(np.float32, copy=False)
     full_scale = 2.0 ** (8 * min(ears.itemsize, 4) - 1)
     return np.asarray(ears / full_scale - (ears.dtype.kind == "u"), np.float32).clip(-LOUDEST, LOUDEST)

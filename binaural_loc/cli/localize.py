@@ -1,12 +1,13 @@
 """`binaural-loc localize`."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from binaural_loc.cli.options import with_settings
-from binaural_loc.cli.printing import Table, complain, print_json
+from binaural_loc.cli.printing import Remarks, Table, complain, print_json
 from binaural_loc.errors import InputError
 from binaural_loc.settings import LocalizerSettings, PoseSettings
 
@@ -55,7 +56,7 @@ def localize(
             if ear_noise_seed is not None:
                 updates = replay.play_with_ear_noise(localizer, name, ear_noise_seed)
             elif replay.is_bag(name):
-                updates = replay.play_bag(localizer, name, pose_settings, topic, frame_id)
+                updates = replay.play_bag(localizer, name, pose_settings, topic, frame_id, partial(complain, name))
             else:
                 updates = replay.play_file(localizer, name)
             _report(name, updates, localizer, summary, as_json)
@@ -67,15 +68,13 @@ def localize(
 
 def _report(name: str, updates: Iterator["Update"], localizer: "Localizer", summary: bool, as_json: bool) -> None:
     show = print_json if as_json else Table().print
-    problem, is_shown = None, False
+    remarks, is_shown = Remarks(name), False
     for update in updates:
-        if update.problem not in (None, problem):
-            complain(name, problem := update.problem)
+        remarks.print(update)
         if not summary:
             show(name, update)
             is_shown = True
     whole = localizer.summary()
-    if whole.problem and not problem:
-        complain(name, whole.problem)
+    remarks.print(whole)
     if not is_shown:  # Also a file shorter than one update.
         show(name, whole)

@@ -1,6 +1,7 @@
 """Updates as lines of text. Each line is printed as it is due, so that a live device or a pipe sees it at once."""
 
 import json
+import math
 import sys
 from dataclasses import fields
 from typing import TYPE_CHECKING
@@ -13,6 +14,22 @@ _ROW = "{:>8}  {:>3}  {:>11}  {:>13}  {:>10}  {:>8}"
 
 def complain(name: str, problem: object) -> None:
     print(f"{_printable(name)}: {problem}", file=sys.stderr, flush=True)
+
+
+class Remarks:
+    """What one recording's updates say besides directions, on standard error. Nothing is repeated within a minute."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+        self._seen_s: dict[str, float] = {}
+
+    def print(self, update: "Update") -> None:
+        for text in filter(None, (update.problem, *update.warnings)):
+            if update.time_s - self._seen_s.get(text, -math.inf) > 60:
+                complain(self._name, text)
+            self._seen_s[text] = update.time_s
+        if update.notice:
+            complain(self._name, update.notice)
 
 
 def print_json(name: str, update: "Update") -> None:

@@ -21,6 +21,8 @@ def load_head(spec: str | Path) -> Head:
     if word == "human" and not size:
         with np.load(HUMAN) as stored:
             return Measured("human", stored["directions"], stored["responses"].astype(np.float32), "human")
+    if word == "auto" and not size:
+        raise InputError("head 'auto' can only listen, not be simulated or trained on; name a head, such as human")
     if word in {"pair", "sphere"}:
         return (Pair if word == "pair" else Sphere)(_metres(word, size))
     path = Path(spec).expanduser()

@@ -25,6 +25,8 @@ class Head(ABC):
     """Whether this description can tell up from down."""
     knows_front: bool = False
     """Whether it can tell front from back without moving."""
+    channels: tuple[int, ...] = ()
+    """The channels of the left and the right ear, if calibration found them the other way round than it was told."""
 
     @abstractmethod
     def response(self, directions: Array, frequencies: Array) -> Array:

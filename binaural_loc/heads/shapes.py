@@ -30,11 +30,13 @@ class Sphere(Head):
         self.name, self.diameter_m, self.ears = f"sphere:{diameter_m:g}", diameter_m, ears
 
     def response(self, directions: Array, frequencies: Array) -> Array:
-        from scipy.special import spherical_jn, spherical_yn
-
         size = np.maximum(np.pi * self.diameter_m * frequencies / SPEED_OF_SOUND, 0.01)
         orders = np.arange(int(size.max()) + 15)[:, None]
-        slope = spherical_jn(orders, size, True) - 1j * spherical_yn(orders, size, True)
+        # Spherical Hankel functions from order -1 up. Importing scipy's would take longer than loading a model.
+        hankel = [np.exp(-1j * size) / size, 1j * np.exp(-1j * size) / size]
+        for order in range(len(orders) - 1):
+            hankel.append((2 * order + 1) / size * hankel[-1] - hankel[-2])
+        slope = np.array(hankel[:-1]) - (orders + 1) / size * np.array(hankel[1:])
         modes = (2 * orders + 1) * 1j ** (orders - 1) / (size**2 * slope)
         legendre = np.polynomial.legendre.legvander(directions @ self.ears.T, len(orders) - 1)
         return np.asarray(np.tensordot(legendre.astype(np.complex64), modes.astype(np.complex64), 1))

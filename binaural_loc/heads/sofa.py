@@ -1,7 +1,9 @@
 """Reads a head from a SOFA file (AES69), and refuses one that would give wrong directions."""
 
+import math
+import re
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 import h5py
 import numpy as np
@@ -13,28 +15,45 @@ from binaural_loc.geometry import even_directions, from_azimuth_elevation
 from binaural_loc.heads.base import LEAD, TAPS, delay
 from binaural_loc.heads.measured import Measured
 
-MOST_VALUES = 100_000_000
+VERSION = 2
+MOST_VALUES, MOST_MEASUREMENTS = 100_000_000, 100_000
 MOST_DIRECTIONS = 1500
 """Denser sets are thinned to this: below 8 kHz, more adds load time and nothing else."""
 LONGEST_LAG_S = 1.5e-3
+CHANNELS = "EarChannels"
+"""An attribute such as "1 0", for microphones that were found swapped: the channels of the left and the right ear."""
+_BUILT_IN_FILTERS = {h5py.h5z.FILTER_DEFLATE, h5py.h5z.FILTER_SHUFFLE, h5py.h5z.FILTER_FLETCHER32, h5py.h5z.FILTER_LZF}
+"""For any other, HDF5 would load a library from the disk."""
 
 
-def read_sofa(path: Path) -> Measured:
+def read_measurements(path: Path) -> tuple[Array, Array, float, Array]:
+    """As stored: positions in the head's frame, whole responses, their rate, and each one's delay in seconds."""
     try:
         with h5py.File(path, "r") as file:
+            if (version := re.search(r"\b\d{1,9}(?=\.\d)", _text(file, "Version"))) and int(version[0]) > VERSION:
+                raise InputError(f"{path} has SOFA version {version[0]}, newer than {VERSION}; upgrade binaural_loc")
             responses = _values(file, "Data.IR")
             if responses.ndim != 3 or responses.shape[1] != 2:
                 raise ValueError(f"Data.IR is shaped {responses.shape}, not (directions, 2 ears, samples)")
+            if len(responses) > MOST_MEASUREMENTS or not responses.size:
+                raise ValueError(f"Data.IR is empty, or has more than {MOST_MEASUREMENTS:,} measurements")
             rate = float(_values(file, "Data.SamplingRate").flat[0])
             if not 8_000 <= rate <= 384_000:
                 raise ValueError(f"its sampling rate is {rate:g} Hz")
             delays = np.broadcast_to(_values(file, "Data.Delay"), responses.shape[:2]) / rate
             positions = _seen_by_listener(file, len(responses))
-    except (OSError, ValueError, KeyError, IndexError) as error:
+    except InputError:
+        raise
+    except Exception as error:  # h5py turns HDF5's errors into most of Python's.
         raise InputError(
             f"cannot use {path} as a head ({' '.join(str(error).split())}); "
             "give a SOFA file of two-ear impulse responses (SimpleFreeFieldHRIR)"
         ) from error
+    return positions, responses, rate, delays
+
+
+def read_sofa(path: Path) -> Measured:
+    positions, responses, rate, delays = read_measurements(path)
     keep = _distinct(positions, np.abs(responses).max(-1).min(-1) > 0)
     directions = positions[keep] / np.linalg.norm(positions[keep], axis=1, keepdims=True)
     if len(keep) < 5 or directions[:, 1].max() < 0.7 or directions[:, 1].min() > -0.7:
@@ -44,7 +63,14 @@ def read_sofa(path: Path) -> Measured:
         )
     head = Measured(str(path), directions, _direct_sound(responses[keep], rate, delays[keep]))
     _check_delays(head)
+    with h5py.File(path, "r") as file, suppress(OSError):
+        head.channels = tuple(map(int, re.findall(r"\d{1,4}", _text(file, CHANNELS))))
     return head
+
+
+def _text(owner: h5py.HLObject, name: str) -> str:
+    value = owner.attrs.get(name, "")
+    return value.decode("ascii", "replace") if isinstance(value, bytes) else str(value)
 
 
 def _values(file: h5py.File, name: str) -> Array:
@@ -53,19 +79,23 @@ def _values(file: h5py.File, name: str) -> Array:
     dataset = file[name]
     if dataset.external or dataset.is_virtual:
         raise ValueError(f"{name} is stored in another file")
-    if dataset.size > MOST_VALUES:
+    layout = dataset.id.get_create_plist()
+    if {layout.get_filter(index)[0] for index in range(layout.get_nfilters())} - _BUILT_IN_FILTERS:
+        raise ValueError(f"{name} is compressed by a plugin")
+    if dataset.dtype.kind not in "fiu":
+        raise ValueError(f"{name} holds no numbers")
+    if max(dataset.size, math.prod(dataset.chunks or ())) > MOST_VALUES:
         raise ValueError(f"{name} has more than {MOST_VALUES:,} values")
-    values = np.asarray(dataset[()], np.float32)
-    if not np.isfinite(values).all():
-        raise ValueError(f"{name} has values that are not finite")
+    values = np.asarray(dataset.astype(np.float32)[()])
+    if not -1e15 < values.min(initial=0) <= values.max(initial=0) < 1e15:
+        raise ValueError(f"{name} has values that are not finite, or absurd")
     return values
 
 
 def _points(file: h5py.File, name: str, described_by: str) -> Array:
     """A position variable as Cartesian rows."""
     rows = _values(file, name).astype(float).reshape(-1, 3)
-    kind: Any = file[described_by].attrs.get("Type", "cartesian")
-    if "spherical" not in str(kind).lower():
+    if "spherical" not in _text(file[described_by], "Type").lower():
         return rows
     return np.asarray(from_azimuth_elevation(*np.radians(rows[:, :2].T)) * np.maximum(rows[:, 2:], 1e-3))
 

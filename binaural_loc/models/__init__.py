@@ -26,18 +26,26 @@ def read_model(model: str) -> ModelFile:
     return ModelFile.read(path)
 
 
-def load_model(model: str, head: Head) -> Model:
+class WrongHeadError(InputError):
+    """The model is sound, but was trained for other heads."""
+
+
+def load_model(model: str, head: Head, insist: bool = False) -> Model:
+    """With `insist`, a model is loaded even for a head on which its directions are wrong."""
     if model.lower() == "srp":
         return Srp(head)
     file = read_model(model)
     try:
         kind, family = KINDS[file.about["kind"]], file.about["heads"] and Family(**file.about["heads"])
-    except (KeyError, TypeError) as error:
+        if insist or not family or family.admits(head):
+            return kind(file, head)
+        trained_on = file.about["trained_on"]["heads"]
+    except InputError:
+        raise
+    except (KeyError, IndexError, TypeError, ValueError) as error:
         raise InputError(f"cannot use {file.path} as a model (its metadata is incomplete); {CURE}") from error
-    if family and not family.admits(head):
-        raise InputError(
-            f"model '{model}' was trained for another kind of head than '{head.name}' "
-            f"({file.about['trained_on']['heads']}); use the model steered, which serves any head, "
-            f"or fit this one with 'binaural-loc train {file.about['kind']} --from {model} --heads {head.name} ...'"
-        )
-    return kind(file, head)
+    raise WrongHeadError(
+        f"model '{model}' was trained for another kind of head than '{head.name}' "
+        f"({trained_on}); use the model steered, which serves any head, "
+        f"or fit this one with 'binaural-loc train {file.about['kind']} --from {model} --heads {head.name} ...'"
+    )

@@ -1,0 +1,49 @@
+"""Whether two channels behave like two microphones in one place: alike in level, and hearing the same sounds.
+
+Both rest on low frequencies, which pass round any head.
+"""
+
+import numpy as np
+
+from binaural_loc.arrays import Array
+from binaural_loc.audio.spectra import FREQUENCIES, lower_quartile, powers
+
+LOW = slice(0, 7)
+"""125 to 500 Hz."""
+STANDS_OUT = 30.0
+"""How far over its lower quartile a bin must be. Steady noise, such as each microphone's own hiss, seldom is."""
+ENOUGH_BINS = 100
+_LAGS = np.exp(2j * np.pi * np.linspace(-1.5e-3, 1.5e-3, 61)[:, None] * FREQUENCIES).astype(np.complex64)
+
+
+def imbalance_db(spectra: Array) -> float:
+    """How much louder the first channel is."""
+    left, right = np.sqrt(powers(spectra[..., LOW])).sum(1)
+    return float(20 * np.log10(np.sort(left / right)[len(left) // 2]))
+
+
+class Agreement:
+    """How well the phases of sounds that come and go agree with one delay between the channels."""
+
+    def __init__(self) -> None:
+        self._phasors, self._counts = np.zeros(len(FREQUENCIES), np.complex64), np.zeros(len(FREQUENCIES))
+
+    def add(self, spectra: Array) -> None:
+        power = powers(spectra)
+        chosen = (power > STANDS_OUT * lower_quartile(power)).any(0)
+        self._phasors += (spectra[0] * spectra[1].conj() * (chosen / np.sqrt(power[0] * power[1]))).sum(0)
+        self._counts += chosen.sum(0)
+
+    @property
+    def low_mean(self) -> float:
+        """Near 1 for neighbouring microphones, and near -1 if one is wired the wrong way round."""
+        return float(self._phasors[LOW].real.sum() / max(self._counts[LOW].sum(), 1))
+
+    @property
+    def is_related(self) -> bool | None:
+        """None until enough has been heard. Wind spoils the low band and echoes the high one, so either will do."""
+        low_count, count = self._counts[LOW].sum(), self._counts.sum()
+        low = np.abs(_LAGS[::6, LOW] @ self._phasors[LOW]).max()
+        if low > max(0.25 * low_count, 3.2 * low_count**0.5) or np.abs(_LAGS @ self._phasors).max() > 4 * count**0.5:
+            return True
+        return False if low_count >= ENOUGH_BINS else None
