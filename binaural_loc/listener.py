@@ -26,10 +26,11 @@ class Listener:
         """How much louder the head's description makes the left microphone."""
         self.reset()
 
-    def reset(self) -> None:
-        self.head, self.model, self.problem = self._first
+    def reset(self, same_microphones: bool = False) -> None:
+        if not same_microphones:
+            self.head, self.model, self.problem = self._first
+            self._finder = HeadFinder() if self._is_auto else None
         self.model.reset()
-        self._finder = HeadFinder() if self._is_auto else None
         self._recent: deque[Array] = deque(maxlen=self.model.span)
         self._steps = self._talking_steps = 0
 

@@ -104,16 +104,19 @@ class Localizer:
         """Drop every track, as when the fixed frame has become another one."""
         self._tracker.forget()
 
-    def reset(self, sample_rate: int | None = None) -> None:
-        """Start a new stream, perhaps at another rate. Much quicker than making a new `Localizer`."""
+    def reset(self, sample_rate: int | None = None, same_microphones: bool = False) -> None:
+        """Start a new stream, perhaps at another rate. Much quicker than making a new `Localizer`.
+
+        With `same_microphones`, what `auto` has learned of the head is kept.
+        """
         self._blocks = BlockCutter(self.sample_rate if sample_rate is None else sample_rate, self._listener.model.hop)
         self._tracker = Tracker(self.period_s, self.settings.memory_s, reports_all=bool(self._count))
         self._orientation: Array = np.eye(3)
         self._deaf_until_s = -np.inf
-        self._forget()
+        self._forget(same_microphones)
 
-    def _forget(self) -> None:
-        self._listener.reset()
+    def _forget(self, same_microphones: bool = False) -> None:
+        self._listener.reset(same_microphones)
         given, found = self.settings.channels, self._listener.head.channels
         self._channels = found if found == given[::-1] else given
         self._tracker.forget()
