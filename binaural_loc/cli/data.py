@@ -1,9 +1,13 @@
-"""The options that `simulate` and `train` share."""
+"""What `simulate`, `train` and `reproduce` share."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
 import typer
+
+from binaural_loc.errors import InputError
 
 Heads = Annotated[
     list[str],
@@ -18,3 +22,11 @@ Changes = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="SECTION.SETTING=VALUE", help="Change the recipe, as in scenes.seconds=2."),
 ]
+
+
+@contextmanager
+def needing_train_extra() -> Iterator[None]:
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise InputError(f"training needs {error.name}; install the train extra: pip install '.[train]'") from error

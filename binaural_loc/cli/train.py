@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from binaural_loc.cli.data import Changes, Heads, Noise, Seed, Speech
+from binaural_loc.cli.data import Changes, Heads, Noise, Seed, Speech, needing_train_extra
 from binaural_loc.errors import InputError
 
 
@@ -24,10 +24,8 @@ def train(
     """Train a model on simulated scenes. After an interruption, the same command resumes."""
     if out.exists():
         raise InputError(f"{out} exists already; give another --out, or remove it")
-    try:
+    with needing_train_extra():
         from binaural_loc.training.run import Job, train_to_file
-    except ModuleNotFoundError as error:
-        raise InputError(f"training needs {error.name}; install the train extra: pip install '.[train]'") from error
     from binaural_loc.simulation.recipe import read_recipe
 
     train_to_file(Job(read_recipe(recipe, changes or ()), heads, speech, noise, seed, start), out, workers)

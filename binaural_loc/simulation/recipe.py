@@ -12,9 +12,11 @@ SHIPPED = Path(__file__).parents[1] / "recipes"
 SECTIONS = ("scenes", "training", "network")
 
 
-def read_recipe(name: str, changes: Sequence[str] = ()) -> dict[str, Any]:
+def read_recipe(
+    name: str, changes: Sequence[str] = (), folder: Path = SHIPPED, sections: Sequence[str] = SECTIONS
+) -> dict[str, Any]:
     """A shipped recipe by name, or a file, with changes like `training.steps=100`. Every section is present."""
-    shipped = {path.stem: path for path in sorted(SHIPPED.glob("*.yaml"))}
+    shipped = {path.stem: path for path in sorted(folder.glob("*.yaml"))}
     try:
         recipe = yaml.safe_load(shipped.get(name.lower(), Path(name)).read_bytes())
         edits = [
@@ -26,11 +28,11 @@ def read_recipe(name: str, changes: Sequence[str] = ()) -> dict[str, Any]:
         raise InputError(
             f"cannot read recipe '{name}' ({reason}); give a YAML file or one of {', '.join(shipped)}"
         ) from error
-    if not isinstance(recipe, dict) or not all(isinstance(recipe.get(key) or {}, dict) for key in SECTIONS):
-        raise InputError(f"recipe '{name}' is not laid out as sections of 'setting: value'; copy one from {SHIPPED}")
-    for stray in ({*recipe} - {"model"} | {section for section, _, _ in edits}) - {*SECTIONS}:
-        raise InputError(f"a recipe has no section '{stray}'; its sections are {', '.join(SECTIONS)}")
-    for section in SECTIONS:
+    if not isinstance(recipe, dict) or not all(isinstance(recipe.get(key) or {}, dict) for key in sections):
+        raise InputError(f"recipe '{name}' is not laid out as sections of 'setting: value'; copy one from {folder}")
+    for stray in ({*recipe} - {"model"} | {section for section, _, _ in edits}) - {*sections}:
+        raise InputError(f"a recipe has no section '{stray}'; its sections are {', '.join(sections)}")
+    for section in sections:
         values = (recipe.get(section) or {}) | {key: value for where, key, value in edits if where == section}
         recipe[section] = {str(key): _number(value) for key, value in values.items()}
     return recipe

@@ -26,16 +26,17 @@ class Batches(Dataset[Batch]):
         examples = [self.task.example(make_scene(self.corpus, scenes, rng), rng) for _ in range(size)]
         return {name: torch.stack([_compact(name, one[name]) for one in examples]) for name in examples[0]}
 
-    def loader(self, numbers: "Numbers | range", workers: int) -> DataLoader[Batch]:
-        return DataLoader(
-            self,
-            batch_size=None,
-            sampler=numbers,
-            num_workers=workers,
-            persistent_workers=workers > 0,
-            multiprocessing_context="fork" if workers else None,  # so that workers share the corpus
-            pin_memory=torch.cuda.is_available(),
-        )
+
+def loader(batches: Dataset[Batch], numbers: "Numbers | range", workers: int) -> DataLoader[Batch]:
+    return DataLoader(
+        batches,
+        batch_size=None,
+        sampler=numbers,
+        num_workers=workers,
+        persistent_workers=workers > 0,
+        multiprocessing_context="fork" if workers else None,  # so that workers share the corpus
+        pin_memory=torch.cuda.is_available(),
+    )
 
 
 def _compact(name: str, values: np.ndarray) -> torch.Tensor:

@@ -5,6 +5,7 @@ import logging
 import os
 import warnings
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from statistics import fmean
@@ -14,6 +15,7 @@ import lightning
 import torch
 from lightning.pytorch.callbacks import EarlyStopping, ModelCheckpoint, TQDMProgressBar
 from lightning.pytorch.loggers import CSVLogger
+from torch.utils.data import DataLoader, Dataset
 
 from binaural_loc.arrays import RATE
 from binaural_loc.errors import InputError
@@ -22,12 +24,12 @@ from binaural_loc.models import read_model
 from binaural_loc.settings import Settings
 from binaural_loc.simulation.corpus import Corpus
 from binaural_loc.simulation.settings import SceneSettings
-from binaural_loc.training.batches import Batches, Numbers
+from binaural_loc.training.batches import Batches, Numbers, loader
 from binaural_loc.training.export import export
 from binaural_loc.training.loop import Learner
 from binaural_loc.training.settings import AuralNetSettings, BilSettings, SteeredSettings, TrainingSettings
 from binaural_loc.training.tasks.auralnet import AuralNetTask
-from binaural_loc.training.tasks.base import Task
+from binaural_loc.training.tasks.base import Batch, Task
 from binaural_loc.training.tasks.bil import BilTask
 from binaural_loc.training.tasks.steered import SteeredTask
 
@@ -84,7 +86,6 @@ def fit(job: Job, folder: Path, workers: int) -> tuple[Task, dict[str, Any]]:
     scenes = SceneSettings().changed(**job.recipe["scenes"])
     settings = TrainingSettings().changed(**job.recipe["training"])
     torch.manual_seed(job.seed)
-    torch.set_flush_denormal(True)
     torch.set_float32_matmul_precision("high" if torch.cuda.is_available() else "highest")
     task = make_task(kind, job.recipe["network"], job.start)
     corpus = Corpus.load(job.heads, job.speech, job.noise, scenes, job.seed)
@@ -92,21 +93,13 @@ def fit(job: Job, folder: Path, workers: int) -> tuple[Task, dict[str, Any]]:
 
     # Each job has a folder of its own, so a changed recipe never resumes another's checkpoint.
     folder = folder / hashlib.sha256(repr(job).encode()).hexdigest()[:8]
-    trainer, learner = _trainer(settings, folder), Learner(task, settings)
+    trainer = make_trainer(settings, folder)
     training, validation = (
         Batches(task, part, scenes, settings, [job.seed, number, trainer.global_rank])
         for number, part in enumerate(corpus.split())
     )
-    fixed = list(validation.loader(range(settings.validation_batches), workers))
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", module="lightning")
-        trainer.fit(
-            learner,
-            training.loader(Numbers(min(settings.validate_every, settings.steps)), workers),
-            torch.utils.data.DataLoader(fixed, batch_size=None),  # type: ignore[arg-type]
-            ckpt_path=next(folder.glob("last.ckpt"), None),
-        )
-    task.network.cpu().load_state_dict(learner.best_weights)
+    fixed = list(loader(validation, range(settings.validation_batches), workers))
+    loss = learn(trainer, Learner(task, settings), training, fixed, workers)
     heads = [rig.head for rig in corpus.rigs]
     return task, {
         "kind": kind,
@@ -118,16 +111,36 @@ def fit(job: Job, folder: Path, workers: int) -> tuple[Task, dict[str, Any]]:
             "scenes": round(trainer.global_step * settings.batch * fmean(settings.splits) * trainer.world_size),
             "started_from": job.start and Path(job.start).name,
             "seed": job.seed,
-            "validation_loss": learner.best_loss,
+            "validation_loss": loss,
         },
     }
 
 
-def _trainer(settings: TrainingSettings, folder: Path) -> lightning.Trainer:
+def learn(
+    trainer: lightning.Trainer, learner: Learner, batches: Dataset[Batch], validation: list[Batch], workers: int
+) -> float:
+    """Train, or resume. Leaves the weights that validated best in the network, and returns their loss."""
+    settings = learner.settings
+    with warnings.catch_warnings(), ExitStack() as stack:
+        torch.set_flush_denormal(True)  # They are slow. The rest of the process may need them, though.
+        stack.callback(torch.set_flush_denormal, False)
+        warnings.filterwarnings("ignore", module="lightning")
+        trainer.fit(
+            learner,
+            loader(batches, Numbers(min(settings.validate_every, settings.steps)), workers),
+            DataLoader(validation, batch_size=None),  # type: ignore[arg-type]
+            ckpt_path=next(Path(trainer.default_root_dir).glob("last.ckpt"), None),
+        )
+    learner.network.cpu().load_state_dict(learner.best_weights)
+    return learner.best_loss
+
+
+def make_trainer(settings: TrainingSettings, folder: Path) -> lightning.Trainer:
     """One process, or as many as torchrun started."""
     logging.getLogger("lightning.pytorch").setLevel(logging.WARNING)
     here, everywhere = (int(os.environ.get(name, "1")) for name in ("LOCAL_WORLD_SIZE", "WORLD_SIZE"))
     return lightning.Trainer(
+        default_root_dir=folder,
         devices=here,
         num_nodes=everywhere // here,
         strategy="ddp" if everywhere > 1 else "auto",

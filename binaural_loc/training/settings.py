@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from binaural_loc.errors import InputError
 from binaural_loc.settings import Settings, setting
 
 
@@ -39,6 +40,17 @@ class AuralNetSettings(Settings):
     azimuth_sectors: int = setting(8, "M, the coarse sectors.", 2, 72)
     elevation_sectors: int = setting(3, "N, the fine sectors in each, from -75 to 75 degrees.", 1, 15)
     dropout: float = setting(0.2, "After each dense layer.", 0, 0.9)
+    encoder: str = setting("attention", "attention, or recurrent (DeepEar's).")
+    branches: str = setting(
+        "gated", "gated, nested (-NC: no coarse output or gate), flat (-NH: one for each sector) or split (DeepEar's)."
+    )
+    masked_loss: bool = setting(True, "Angles count only where someone talks. Otherwise silent sectors learn 0 (-RL).")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for name, choices in (("encoder", "attention recurrent"), ("branches", "gated nested flat split")):
+            if getattr(self, name) not in choices.split():
+                raise InputError(f"{name} cannot be {getattr(self, name)!r}: give {' or '.join(choices.split())}")
 
 
 @dataclass(frozen=True)

@@ -16,34 +16,47 @@ from binaural_loc.training.tasks.base import Batch, Task
 LEAST_BLOCKS = 5
 
 
-def masked_loss(coarse: Tensor, fine: Tensor, truth: Tensor) -> dict[str, Tensor]:
+def masked_loss(coarse: Tensor | None, fine: Tensor, truth: Tensor, masked: bool = True) -> dict[str, Tensor]:
     """The paper's equation 7. Angles count only in sectors that hold a talker, and each sector counts alike."""
     present = truth[..., :1]
-    errors = ((fine[..., 1:] - truth[..., 1:]).abs() * present).sum(0) / present.sum(0).clamp(min=1)
-    return {
-        "coarse": 0.2 * binary_cross_entropy_with_logits(coarse, present.amax((2, 3)), reduction="sum") / len(fine),
+    counted = present if masked else torch.ones_like(present)
+    errors = ((fine[..., 1:] - truth[..., 1:]).abs() * counted).sum(0) / counted.sum(0).clamp(min=1)
+    losses = {
         "detection": 0.2 * binary_cross_entropy_with_logits(fine[..., :1], present, reduction="sum") / len(fine),
         "azimuth": 0.5 * errors[..., 0].sum(),
         "elevation": 0.3 * errors[..., 1].sum(),
     }
+    if coarse is not None:
+        anyone = present.amax((2, 3))
+        losses["coarse"] = 0.2 * binary_cross_entropy_with_logits(coarse, anyone, reduction="sum") / len(fine)
+    return losses
+
+
+def sector_truth(directions: Array, shape: tuple[int, int]) -> Array:
+    """(M, N, 3): for each sector, 1 and the angles within it if a talker is there, or else zeros."""
+    sectors, within = to_sectors(directions, shape)
+    truth = np.zeros((*shape, 3), np.float32)
+    truth[sectors[:, 0], sectors[:, 1]] = np.insert(within, 0, 1, 1)
+    return truth
 
 
 class AuralNetTask(Task):
     network: AuralNetwork
 
     def __init__(self, settings: AuralNetSettings) -> None:
-        self.network = AuralNetwork(settings.azimuth_sectors, settings.elevation_sectors, settings.dropout)
+        self.network = AuralNetwork(settings)
 
     def example(self, scene: Scene, rng: np.random.Generator) -> dict[str, Array]:  # noqa: ARG002
         talked = scene.voiced[:, -FRAMES:].sum(1) >= LEAST_BLOCKS
-        sectors, within = to_sectors(scene.directions[talked, -1], self.network.shape)
-        truth = np.zeros((*self.network.shape, 3), np.float32)
-        truth[sectors[:, 0], sectors[:, 1]] = np.insert(within, 0, 1, 1)
-        return {"audio": scene.audio, "truth": truth}
+        return {"audio": scene.audio, "truth": sector_truth(scene.directions[talked, -1], self.network.shape)}
 
     def losses(self, batch: Batch) -> dict[str, Tensor]:
-        coarse, fine, _ = self.network(batch["audio"], self.network.initial_state(len(batch["audio"])))
-        return masked_loss(coarse, fine, batch["truth"])
+        """A batch holds either audio, or features that were computed from it earlier."""
+        if "audio" in batch:
+            coarse, fine, _ = self.network(batch["audio"], self.network.initial_state(len(batch["audio"])))
+        else:
+            coarse, fine = self.network.decide(batch["spectrograms"], batch["correlation"])
+        return masked_loss(coarse, fine, batch["truth"], self.network.settings.masked_loss)
 
     def steps(self) -> dict[str, Step]:
         def run(audio: Tensor, *state: Tensor) -> list[Tensor]:
