@@ -22,6 +22,7 @@
   <exec_depend>rcl_interfaces</exec_depend>
   <exec_depend>rclpy</exec_depend>
   <exec_depend>ros2launch</exec_depend>
+  <exec_depend>rosgraph_msgs</exec_depend>
   <exec_depend>rosidl_default_runtime</exec_depend>
   <exec_depend>sensor_msgs</exec_depend>
   <exec_depend>std_srvs</exec_depend>
@@ -32,6 +33,7 @@
   <!-- The rest of requirements.txt comes from pip, which rosdep refuses under PEP 668: see docs/install.md. -->
   <exec_depend>portaudio19-dev</exec_depend>
   <exec_depend>python3-h5py</exec_depend>
+  <exec_depend>python3-matplotlib</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-scipy</exec_depend>
   <exec_depend>python3-venv</exec_depend>

@@ -1,16 +1,17 @@
 """Run a localiser on a sound file, a bag or a device. Each starts a new stream and yields its updates."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from binaural_loc.arrays import RATE
 from binaural_loc.audio.device import Microphone
 from binaural_loc.audio.files import open_sound_file
-from binaural_loc.audio.pcm import decode, needs_info
+from binaural_loc.audio.pcm import Pcm, decode, needs_info
 from binaural_loc.audio.whole import read_whole
 from binaural_loc.errors import InputError
 from binaural_loc.localizer import Localizer
@@ -20,9 +21,48 @@ from binaural_loc.tracking.pose import HeadPose
 from binaural_loc.tracking.transforms import stamp_seconds
 from binaural_loc.updates import Update
 
+_NO_AUDIO = "holds no audio: record it again"
+
+
+@dataclass(frozen=True)
+class Chunk:
+    pcm: Pcm
+    stamp_s: float
+    frame: str
+
+    @classmethod
+    def of(cls, message: Any, info: Any, frame_id: str, last: "Chunk | None") -> "Chunk":
+        """From an audio message. One without a stamp follows the last."""
+        stamp_s = stamp_seconds(message.header.stamp) or (last.end_s if last else 0.0)
+        return cls(decode(message, info), stamp_s, message.header.frame_id or frame_id)
+
+    @property
+    def end_s(self) -> float:
+        return self.stamp_s + len(self.pcm.samples) / self.pcm.sample_rate
+
+
+class Player:
+    """Does with recorded messages what `localizer_node` does with live ones. Times are on the clock of the stamps."""
+
+    def __init__(self, localizer: Localizer, settings: PoseSettings | None = None) -> None:
+        localizer.reset()
+        self._stamped, self._is_speaking = StampedLocalizer(localizer, HeadPose(settings)), False
+
+    def take(self, role: str, item: Any) -> list[Update]:
+        if role == "audio":
+            return self._stamped.hear(item.pcm, item.stamp_s, item.frame, self._is_speaking)
+        if role == "robot_speaking":
+            self._is_speaking = item.data
+        elif role != "truth":
+            self._stamped.pose.receive(role, item)
+        return []
+
+    def finish(self) -> list[Update]:
+        return self._stamped.finish()
+
 
 def is_bag(path: str) -> bool:
-    return Path(path).is_dir() or Path(path).suffix in (".mcap", ".db3")
+    return Path(path).is_dir() or Path(path).suffix in (".mcap", ".db3", ".zstd")
 
 
 def play_file(localizer: Localizer, path: str) -> Iterator[Update]:
@@ -31,7 +71,7 @@ def play_file(localizer: Localizer, path: str) -> Iterator[Update]:
         for chunk in chunks:
             yield from localizer.process(chunk)
     if not localizer.time_s:
-        raise InputError("holds no audio: record it again")
+        raise InputError(_NO_AUDIO)
 
 
 def play_with_ear_noise(localizer: Localizer, path: str, seed: int) -> Iterator[Update]:
@@ -52,32 +92,51 @@ def play_with_ear_noise(localizer: Localizer, path: str, seed: int) -> Iterator[
 
 
 def play_bag(
-    localizer: Localizer, path: str, settings: PoseSettings | None = None, topic: str | None = None, frame_id: str = ""
+    localizer: Localizer,
+    path: str,
+    settings: PoseSettings | None = None,
+    topic: str | None = None,
+    frame_id: str = "",
+    complain: Callable[[str], object] | None = None,
 ) -> Iterator[Update]:
-    """Times count from the first audio. `frame_id` is the ears' frame, for audio that names none."""
+    """Times count from the first audio. The other arguments are those of `heard_in_bag`."""
+    player, start_s = Player(localizer, settings), None
+    for role, item in heard_in_bag(path, topic, frame_id, complain):
+        if role == "audio" and start_s is None:
+            start_s = item.stamp_s
+        yield from (replace(update, time_s=update.time_s - (start_s or 0)) for update in player.take(role, item))
+    yield from (replace(update, time_s=update.time_s - (start_s or 0)) for update in player.finish())
+
+
+def heard_in_bag(
+    path: str, topic: str | None, frame_id: str, complain: Callable[[str], object] | None = None, truth_topic: str = ""
+) -> Iterator[tuple[str, Any]]:
+    """As `read_bag`, but with the audio as chunks. `frame_id` is the ears' frame, for audio that names none."""
     from binaural_loc.audio.bags import read_bag  # Slow to import, and only bags need it.
 
-    localizer.reset()
-    pose = HeadPose(settings)
-    stamped = StampedLocalizer(localizer, pose)
-    info, start_s, is_speaking = None, None, False
-    for role, message in read_bag(path, topic):
-        if role == "audio":
-            if needs_info(message) and info is None:
-                raise InputError("does not say what format its audio has: record the topic audio_info as well")
-            stamp_s = stamp_seconds(message.header.stamp)
-            start_s = stamp_s if start_s is None else start_s
-            updates = stamped.hear(decode(message, info), stamp_s, message.header.frame_id or frame_id, is_speaking)
-            yield from (replace(update, time_s=update.time_s - start_s) for update in updates)
-        elif role == "audio_info":
+    info, chunk = None, None
+    for role, message in read_bag(path, topic, complain, truth_topic):
+        if role == "audio_info":
             info = message
-        elif role == "robot_speaking":
-            is_speaking = message.data
+        elif role != "audio":
+            yield role, message
+        elif needs_info(message) and info is None:
+            raise InputError("does not say what format its audio has: record the topic audio_info as well")
         else:
-            pose.receive(role, message)
-    if start_s is None:
-        raise InputError("holds no audio: record it again")
-    yield from (replace(update, time_s=update.time_s - start_s) for update in stamped.finish())
+            yield role, (chunk := Chunk.of(message, info, frame_id, chunk))
+    if chunk is None:
+        raise InputError(_NO_AUDIO)
+
+
+def heard_in_file(path: str) -> Iterator[tuple[str, Any]]:
+    """A sound file as if it were a bag whose stamps start at 0."""
+    frames = 0
+    with open_sound_file(path) as (rate, chunks):
+        for samples in chunks:
+            yield "audio", Chunk(Pcm(samples, rate), frames / rate, "")
+            frames += len(samples)
+    if not frames:
+        raise InputError(_NO_AUDIO)
 
 
 def listen(localizer: Localizer, device: str) -> Iterator[Update]:
