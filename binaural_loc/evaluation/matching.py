@@ -10,6 +10,7 @@ from binaural_loc.geometry import angle_between, to_azimuth_elevation, to_latera
 from binaural_loc.models.auralnet import to_sectors
 
 HIT = np.radians(10)
+SECTORS = (8, 3)
 
 
 def lateral_gaps(true: Array, said: Array) -> Array:
@@ -21,20 +22,32 @@ def great_circle_gaps(true: Array, said: Array) -> Array:
     return angle_between(true[:, None], said)
 
 
-def hits(gaps: Array, within: float = HIT) -> tuple[Array, Array]:
-    """Rows and columns of as many pairs as can be made within this angle, each row and column used once."""
-    rows, columns = linear_sum_assignment(np.where(gaps <= within, gaps, 1e3))
+def hits(gaps: Array, within: float = HIT, ties: Array | float = 0.0) -> tuple[Array, Array]:
+    """Rows and columns of as many pairs as can be made within this angle, each row and column used once.
+
+    `ties` is a small further cost, which decides between pairings that are about as good.
+    """
+    rows, columns = linear_sum_assignment(np.where(gaps <= within, gaps + ties, 1e6))
     near = gaps[rows, columns] <= within
     return rows[near], columns[near]
 
 
-def sector_errors(true: Array, said: Array, shape: tuple[int, int] = (8, 3)) -> Array:
-    """(hits, 2) errors in azimuth and elevation, a hit being the strongest report in a talker's AuralNet sector."""
+def sector_errors(true: Array, said: Array, placed: Array | None = None) -> Array:
+    """(hits, 2) errors in azimuth and elevation, a hit being the strongest report in a talker's AuralNet sector.
+
+    `placed` are directions that choose the reports' sectors in their stead.
+    """
     theirs, ours = (
-        {tuple(sector): to_azimuth_elevation(one) for sector, one in zip(to_sectors(rows, shape)[0], rows, strict=True)}
-        for rows in (true, said[::-1])
+        dict(
+            zip(
+                map(tuple, to_sectors(where, SECTORS)[0].tolist()),
+                np.transpose(to_azimuth_elevation(rows)),
+                strict=True,
+            )
+        )
+        for rows, where in ((true, true), (said[::-1], (said if placed is None else placed)[::-1]))
     )
-    return np.abs(wrap([np.subtract(theirs[key], ours[key]) for key in theirs if key in ours])).reshape(-1, 2)
+    return np.abs(wrap([theirs[key] - ours[key] for key in theirs if key in ours])).reshape(-1, 2)
 
 
 @dataclass
@@ -53,6 +66,10 @@ class Tally:
     @property
     def f1(self) -> float:
         return 200 * self.hits / max(self.true + self.said, 1)
+
+    def accuracy(self, decisions: int) -> float:
+        """The share of that many decisions, of yes or no, that were right."""
+        return 100 - 100 * (self.true + self.said - 2 * self.hits) / decisions
 
     @property
     def mean_error_deg(self) -> Array:

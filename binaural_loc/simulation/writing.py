@@ -1,6 +1,7 @@
 """A scene as files: its sound, and a table of the truth."""
 
 import csv
+import io
 from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
@@ -9,7 +10,8 @@ from typing import NamedTuple
 import numpy as np
 import soundfile
 
-from binaural_loc.arrays import RATE
+from binaural_loc.arrays import RATE, Array
+from binaural_loc.atomic import writing
 from binaural_loc.geometry import to_azimuth_elevation
 from binaural_loc.simulation.filters import BLOCK
 from binaural_loc.simulation.scenes import Scene
@@ -38,9 +40,19 @@ def turns(scene: Scene) -> Iterator[Turn]:
                 yield Turn(start * BLOCK / RATE, end * BLOCK / RATE, azimuth, elevation, talker)
 
 
-def write_scene(scene: Scene, stem: Path) -> None:
-    """Write STEM.wav and STEM.csv."""
-    with stem.with_suffix(".csv").open("w", newline="") as file:
-        csv.writer(file).writerows([Turn._fields, *sorted(turns(scene))])
-    with stem.with_suffix(".wav").open("wb") as sound:
-        soundfile.write(sound, scene.audio.T * (0.5 / np.abs(scene.audio).max()), RATE, "PCM_16", format="WAV")
+def as_pcm(scene: Scene) -> Array:
+    """(frames, ears) in 16 bits, peaking at half of full scale."""
+    return np.ascontiguousarray(np.rint(scene.audio.T * (2**14 / np.abs(scene.audio).max())), "<i2")
+
+
+def write_table(scene: Scene, path: Path) -> None:
+    rows = [(*turn, round(scene.snr_db, 1)) for turn in sorted(turns(scene))]
+    csv.writer(text := io.StringIO()).writerows([(*Turn._fields, "snr_db"), *rows])
+    with writing(path) as file:
+        file.write(text.getvalue().encode())
+
+
+def write_sound(scene: Scene, path: Path) -> None:
+    soundfile.write(sound := io.BytesIO(), as_pcm(scene), RATE, "PCM_16", format="WAV")
+    with writing(path) as file:
+        file.write(sound.getvalue())

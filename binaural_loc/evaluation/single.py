@@ -1,0 +1,65 @@
+"""One talker's lateral angle from a whole recording, as the BiL paper measures it."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+
+from binaural_loc.arrays import RATE, Array
+from binaural_loc.geometry import to_lateral_polar
+from binaural_loc.localizer import Localizer
+
+
+def lateral_heard(localizer: Localizer, ears: Array | None) -> float:
+    """In degrees; NaN if the ears carry no direction. `localizer` works at RATE, and knows that there is one source."""
+    if ears is None:
+        return math.nan
+    localizer.reset()
+    for start in range(0, ears.shape[1], RATE):
+        localizer.process(ears[:, start : start + RATE].T)
+    sources = localizer.summary().sources
+    return float(np.degrees(to_lateral_polar(sources[0].direction)[0])) if sources else math.nan
+
+
+@dataclass(frozen=True)
+class Answer:
+    listener: str
+    condition: float | str
+    true_deg: float
+    heard_deg: float
+
+
+def summarise(answers: Iterable[Answer], listener: str, condition: str) -> list[dict[str, Any]]:
+    """A row for each listener and condition, under those names. Sound without a direction is heard straight ahead."""
+    groups = defaultdict(list)
+    for answer in answers:
+        groups[answer.listener, answer.condition].append(answer)
+    return [{listener: key[0], condition: key[1]} | _errors(group) for key, group in groups.items()]
+
+
+def _errors(answers: Sequence[Answer]) -> dict[str, float]:
+    errors = [abs(one.true_deg - (0 if math.isnan(one.heard_deg) else one.heard_deg)) for one in answers]
+    return {
+        "rms_error_deg": math.sqrt(fmean(error**2 for error in errors)),
+        "mean_error_deg": fmean(errors),
+        "recordings": len(answers),
+        "without_direction": sum(math.isnan(one.heard_deg) for one in answers),
+    }
+
+
+def curves(rows: Iterable[dict[str, Any]], listener: str, condition: str) -> dict[str, dict[Any, float]]:
+    """The RMS error in the rows of `summarise`, by listener and then by condition."""
+    found: dict[str, dict[Any, float]] = defaultdict(dict)
+    for row in rows:
+        found[row[listener]][row[condition]] = row["rms_error_deg"]
+    return dict(found)
+
+
+def snr_table(errors: dict[str, dict[float, float]]) -> list[list[object]]:
+    snrs = sorted({snr for curve in errors.values() for snr in curve})
+    rows: list[list[object]] = [[f"{snr:g}", *(curve.get(snr) for curve in errors.values())] for snr in snrs]
+    return [["SNR, dB", *errors], *rows]

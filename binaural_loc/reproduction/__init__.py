@@ -1,0 +1,1 @@
+"""The experiments of the AuralNet and BiL papers, run again."""
