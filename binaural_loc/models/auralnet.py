@@ -13,8 +13,9 @@ from binaural_loc.models.graph import Graph
 
 HOP = 1600
 HIGHEST = np.radians(75)
-THRESHOLD = 0.45
-SAME_CONE = np.radians(14)
+FIRST, FURTHER = 0.4, 0.75
+"""The odds that a talker needs. After the first, most doubtful ones are echoes."""
+SAME_CONE = np.radians(16)
 
 
 def to_sectors(directions: Array, shape: tuple[int, int]) -> tuple[Array, Array]:
@@ -66,7 +67,7 @@ class AuralNet:
         found: list[Detection] = []
         while len(found) < (count or MOST_TALKERS):
             totals = joins @ odds
-            if not count and totals.max() < THRESHOLD:
+            if not count and totals.max() < (FURTHER if found else FIRST):
                 break
             members = joins[(totals + odds).argmax()] * odds
             found.append(self._detection(members + 1e-12, laterals, polars))

@@ -11,7 +11,7 @@ scenes:
   sources_snr_db: [5, 20]
   synthetic_clips: 300
 training:
-  steps: 4000
+  steps: 2000
   batch: 16
   learning_rate: 0.002
   validate_every: 500
