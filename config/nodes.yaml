@@ -4,8 +4,8 @@
   ros__parameters:
     # steered, auralnet, bil, srp, or a model file.
     model: "steered"
-    # human, pair:METRES (bare microphones), sphere:METRES (on a ball of that diameter), or a SOFA file.
-    head: "human"
+    # auto (found by listening), human, pair:METRES (bare microphones), sphere:METRES (on a ball of that diameter), or a SOFA file.
+    head: "auto"
     # The channels of the left and the right ear, counted from 0.
     channels: [0, 1]
     # How long a silent talker keeps their id.
@@ -36,6 +36,8 @@
     talker_distance_m: 1.5
     # If given, each talker gets a transform, named by this and their id.
     talker_frame_prefix: ""
+    # Whether to listen from the start, or only once ~/enable has been called.
+    start_listening: true
     # Any part of the input device's name. Empty takes the system's default.
     device: ""
     # The rate to capture at. 0 takes the device's own.
@@ -84,5 +86,29 @@
     stale_s: 0.6
     # What it tells of its motion: transforms, joint_states or nothing.
     feedback: "transforms"
-    # Where the talkers really were.
+    # The bag to replay. If empty, a live run is scored.
+    bag: ""
+    # The bag's audio topic, if it has several.
+    topic: ""
+    # How much of a live run to score. 0 goes on until Ctrl-C.
+    duration_s: 0.0
+    # A table of who talks when and where, or a folder of tables named after the recordings.
     truth: ""
+    # Or a DoaArray topic that tells the truth. If no truth is given or found: truth.
+    truth_topic: ""
+    # Or the talkers' frames in the transforms, with commas between them.
+    truth_frames: ""
+    # A report this near in lateral angle is a hit.
+    lateral_within_deg: 10.0
+    # A report this near on the sphere is a hit.
+    sphere_within_deg: 20.0
+    # For this long after starting, a talker counts neither way.
+    start_grace_s: 0.3
+    # For this long after stopping, a talker counts neither way.
+    end_grace_s: 1.0
+    # Fail if a figure is lower, as in lateral_f1=80,recall=50.
+    at_least: ""
+    # Fail if a figure is higher, as in onset_delay_ms=400.
+    at_most: ""
+    # The HTML page to write. If empty: evaluation.html, with a number if that is taken.
+    report: ""

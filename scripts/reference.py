@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from binaural_loc.ros.launch_arguments import as_text
-from binaural_loc.ros.settings import NODES, parameters
+from binaural_loc.ros.settings import NODES, TUNABLE, parameters
 from binaural_loc.settings import Setting
 from binaural_loc.simulation.settings import SceneSettings
 from binaural_loc.training.settings import AuralNetSettings, BilSettings, SteeredSettings, TrainingSettings
@@ -41,13 +41,15 @@ def _tables(title: str, groups: Mapping[str, Iterable[Setting]]) -> str:
     text = f"\n## {title}\n"
     for name, settings in groups.items():
         text += f"\n### {name}\n\n| Name | Default | Range | Meaning |\n| --- | --- | --- | --- |\n"
-        text += "".join(map(_row, settings))
+        text += "".join(_row(setting, name in TUNABLE and setting.live) for setting in settings)
     return text
 
 
-def _row(setting: Setting) -> str:
+def _row(setting: Setting, is_live: bool) -> str:
     bounds = f"{setting.low:g} to {setting.high:g}" if math.isfinite(setting.high - setting.low) else ""
-    return f"| `{setting.name}` | `{as_text(setting.default)}` | {bounds} | {setting.description} |\n"
+    return (
+        f"| `{setting.name}`{' (live)' * is_live} | `{as_text(setting.default)}` | {bounds} | {setting.description} |\n"
+    )
 
 
 def _parameter_file() -> str:

@@ -1,11 +1,16 @@
 """Live capture from a sound card, chosen by name."""
 
-import queue
+import subprocess
+import sys
 import time
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import closing, suppress
 from dataclasses import dataclass
+from multiprocessing import Pipe
+from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from binaural_loc.arrays import Array
 from binaural_loc.errors import InputError
@@ -13,7 +18,19 @@ from binaural_loc.errors import InputError
 CHUNK_S = 0.05
 """One chunk an update: each message costs a ROS node about a millisecond."""
 _BACKLOG_S = 0.4
-_WATCHDOG_S = 2.0
+_WATCHDOG_S = 1.0
+_START_S = 5.0
+_GLANCE_S = 0.1
+
+
+@dataclass(frozen=True)
+class InputDevice:
+    name: str
+    channel_count: int
+    sample_rate: int
+    is_default: bool
+    index: int
+    """PortAudio's number for it, which holds only until something is plugged in or out."""
 
 
 @dataclass(frozen=True)
@@ -26,79 +43,123 @@ class Chunk:
     """When the last sample came in, by `time.monotonic`."""
 
 
+class SoundSystem:
+    """PortAudio's process. It serves any number of searches and then one `Microphone`.
+
+    `meanwhile` is called again and again during every wait, and may end the wait by raising.
+    """
+
+    def __init__(self, meanwhile: Callable[[], None] = lambda: None) -> None:
+        self._meanwhile, self._has_listed = meanwhile, False
+        self._connection, theirs = Pipe()
+        with theirs:
+            self._process = subprocess.Popen(
+                [sys.executable, Path(__file__).with_name("portaudio.py")],
+                stdin=theirs.fileno(),
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                start_new_session=True,  # Ctrl-C is for the caller to handle.
+            )
+
+    def inputs(self) -> list[InputDevice]:
+        """The devices that are there now."""
+        if self._has_listed:
+            self.send(None)
+        self._has_listed = True
+        answer = self.receive(2 * _START_S)
+        if not isinstance(answer, list):
+            raise InputError(answer or "the sound system does not answer: restart PulseAudio or PipeWire")
+        return [InputDevice(*fields) for fields in answer]
+
+    def send(self, request: dict[str, int] | None) -> None:
+        with suppress(ConnectionError):  # `receive` will tell.
+            self._connection.send(request)
+
+    def receive(self, patience_s: float) -> Any:
+        """The next answer, or None if the process is stuck or has ended."""
+        for _ in range(round(patience_s / _GLANCE_S)):  # Counted, so that a stall of the whole computer is no fault.
+            if self._connection.poll(_GLANCE_S):
+                with suppress(EOFError, OSError):
+                    return self._connection.recv()
+                break
+            self._meanwhile()
+        return None
+
+    def close(self) -> None:
+        self._process.kill()
+        with suppress(subprocess.TimeoutExpired):  # A driver can hold on to it.
+            self._process.wait(_WATCHDOG_S)
+        self._connection.close()
+
+
+def input_devices() -> list[InputDevice]:
+    with closing(SoundSystem()) as system:
+        return system.inputs()
+
+
+def find_device(name: str, devices: list[InputDevice] | None = None, channel_count: int = 1) -> InputDevice:
+    """The one input with that name, or with it as a part; if it is empty, the default. Never another."""
+    devices = input_devices() if devices is None else devices
+    candidates = f"Inputs found: {', '.join(repr(device.name) for device in devices) or 'none'}"
+    wanted = name.strip().casefold()
+    if wanted:
+        found = [device for device in devices if wanted == device.name.casefold()]
+        found = found or [device for device in devices if wanted in device.name.casefold()]
+    else:
+        found = [device for device in devices if device.is_default]
+    if len(found) != 1:
+        cause = f"no single input device is named {name!r}" if wanted else "there is no default input device"
+        raise InputError(f"{cause}: plug it in, or name another. {candidates}")
+    (device,) = found
+    if device.channel_count < channel_count:
+        raise InputError(
+            f"the device {device.name!r} has {device.channel_count} of the {channel_count} channels needed: "
+            f"choose other channels or another device. {candidates}"
+        )
+    return device
+
+
 class Microphone:
     """An open input device. Iterating gives its int16 chunks for ever; a slow reader loses the oldest.
 
-    `name` is any part of the device's name, and empty for the system's default. No other device is ever taken
-    in its place. `sample_rate` defaults to the device's own.
+    `name` is as for `find_device`, or a device that `system` has just listed. `sample_rate` defaults to the device's.
     """
 
-    def __init__(self, name: str = "", channel_count: int = 2, sample_rate: int | None = None) -> None:
-        sounddevice = _portaudio()
-        device = _find(sounddevice, name)
-        self.name: str = device["name"]
-        self.sample_rate = sample_rate or round(device["default_samplerate"])
-        if device["max_input_channels"] < channel_count:
-            raise InputError(
-                f"the device {self.name!r} has {device['max_input_channels']} of the {channel_count} channels needed: "
-                f"choose other channels or another device. {_candidates(sounddevice)}"
-            )
-        self._frames = 0
-        self._chunks: queue.Queue[Chunk] = queue.Queue(round(_BACKLOG_S / CHUNK_S))
+    def __init__(
+        self,
+        name: str | InputDevice = "",
+        channel_count: int = 2,
+        sample_rate: int | None = None,
+        system: SoundSystem | None = None,
+    ) -> None:
+        self._system, self._channel_count = system or SoundSystem(), channel_count
         try:
-            self._stream = sounddevice.InputStream(
-                samplerate=self.sample_rate,
-                blocksize=round(CHUNK_S * self.sample_rate),
-                device=device["index"],
-                channels=channel_count,
-                dtype="int16",
-                callback=self._keep,
-            )
-            self._stream.start()
-        except sounddevice.PortAudioError as error:
-            raise InputError(
-                f"the device {self.name!r} does not open with {channel_count} channels at {self.sample_rate} Hz "
-                f"({error.args[0]}): close whatever else records from it, or try another rate"
-            ) from error
+            device = find_device(name, self._system.inputs(), channel_count) if isinstance(name, str) else name
+            self.name, self.sample_rate = device.name, sample_rate or device.sample_rate
+            self._first = self._open(device.index)
+        except BaseException:
+            self.close()
+            raise
 
     def __iter__(self) -> Iterator[Chunk]:
-        try:
-            while True:
-                yield self._chunks.get(timeout=_WATCHDOG_S)
-        except queue.Empty:  # PortAudio raises nothing when a device goes or its server freezes.
-            raise InputError(f"the device {self.name!r} has stopped sending audio: check its cable") from None
+        while answer := self._first or self._system.receive(_WATCHDOG_S):
+            self._first = None
+            data, first_frame, arrival = answer
+            if time.monotonic() - arrival < _BACKLOG_S:
+                yield Chunk(np.frombuffer(data, np.int16).reshape(-1, self._channel_count).copy(), first_frame, arrival)
+        raise InputError(f"the device {self.name!r} has stopped sending audio: check its cable")
 
     def close(self) -> None:
-        self._stream.close()
+        """Release the device, at once."""
+        self._system.close()
 
-    def _keep(self, samples: Array, frames: int, _times: Any, _status: Any) -> None:
-        if self._chunks.full():
-            with suppress(queue.Empty):
-                self._chunks.get_nowait()
-        self._chunks.put_nowait(Chunk(samples.copy(), self._frames, time.monotonic()))
-        self._frames += frames
-
-
-def _portaudio() -> Any:
-    """sounddevice, with a fresh list of devices."""
-    try:
-        import sounddevice  # Importing it loads PortAudio, which only live capture needs.
-    except OSError as error:
-        raise InputError(f"{error}: install it with `sudo apt install libportaudio2`") from error
-    # PortAudio lists devices only when it starts, and sounddevice has no public way to restart it.
-    sounddevice._terminate()
-    sounddevice._initialize()
-    return sounddevice
-
-
-def _find(sounddevice: Any, name: str) -> Any:
-    try:
-        return sounddevice.query_devices(name or None, "input")
-    except (ValueError, sounddevice.PortAudioError) as error:
-        cause = f"no single input device is named {name!r}" if name else "there is no default input device"
-        raise InputError(f"{cause}: plug it in, or name another. {_candidates(sounddevice)}") from error
-
-
-def _candidates(sounddevice: Any) -> str:
-    names = [repr(device["name"]) for device in sounddevice.query_devices() if device["max_input_channels"]]
-    return f"Inputs found: {', '.join(names) or 'none'}"
+    def _open(self, index: int) -> Any:
+        rate, count = self.sample_rate, self._channel_count
+        self._system.send({"device": index, "channels": count, "samplerate": rate, "blocksize": round(CHUNK_S * rate)})
+        answer = self._system.receive(_START_S)
+        if isinstance(answer, str):
+            raise InputError(
+                f"the device {self.name!r} does not open with {count} channels at {rate} Hz ({answer}): "
+                "close whatever else records from it, or try another rate"
+            )
+        return answer

@@ -41,6 +41,8 @@ def decode(message: Any, info: Any = None) -> Pcm:
         cure = "start audio_capturer_node with channels:=2"
     if channels < 2:
         raise InputError(f"the audio is mono, and a direction takes two ears: {cure}")
+    if rate < 1:
+        raise InputError(f"the audio's sample rate is {rate}: give the true one in the audio's info")
     if samples.size % channels:
         raise InputError(f"a chunk of {samples.size} samples cannot hold {channels} channels: check the audio's info")
     return Pcm(_full_scale(samples).reshape(-1, channels), int(rate))

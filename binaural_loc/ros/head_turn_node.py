@@ -3,19 +3,19 @@
 from geometry_msgs.msg import Point, PointStamped
 from rclpy.node import Node
 from sensor_msgs.msg import JointState
-from std_srvs.srv import SetBool
 
 from binaural_loc.attention.turner import HeadTurner
 from binaural_loc.msg import DoaArray
 from binaural_loc.ros.doa_messages import to_sources
 from binaural_loc.ros.drive_topics import Base, Neck, named_joints
-from binaural_loc.ros.parameters import declare
+from binaural_loc.ros.parameters import Tunable
 from binaural_loc.ros.pose_topics import follow_pose
 from binaural_loc.ros.runner import Runner, run
 from binaural_loc.ros.settings import DistanceSettings, DriveSettings, EnableSettings
 from binaural_loc.ros.status import Status
+from binaural_loc.ros.switch import Switch
 from binaural_loc.ros.times import header_at, now_s
-from binaural_loc.settings import TurnSettings
+from binaural_loc.settings import PoseSettings, Settings, TurnSettings
 from binaural_loc.tracking.pose import COMMANDED
 from binaural_loc.tracking.transforms import stamp_seconds
 
@@ -25,13 +25,12 @@ _LONGEST_PAUSE_S = 0.06
 
 class HeadTurnNode:
     def __init__(self, node: Node) -> None:
-        self._node, self._pose = node, follow_pose(node)
-        drive = declare(node, DriveSettings)
-        self._is_enabled = declare(node, EnableSettings).start_enabled
-        self._distance_m = declare(node, DistanceSettings).talker_distance_m
+        self._settings = Tunable(node, "head_turn_node", self._retune)
+        self._node, self._pose = node, follow_pose(node, self._settings[PoseSettings])
+        drive = self._settings[DriveSettings]
         can_pan, can_tilt = bool(self._pose.settings.pan_joint), bool(self._pose.settings.tilt_joint)
         self._turner = HeadTurner(
-            declare(node, TurnSettings),
+            self._settings[TurnSettings],
             self._pose,
             can_pan=can_pan,
             can_tilt=can_tilt,
@@ -45,7 +44,7 @@ class HeadTurnNode:
         self._commanded = node.create_publisher(JointState, "commanded_angles", 10)
         self._status = Status(node, self._explain_silence)
         self._timer = node.create_timer(_LONGEST_PAUSE_S, self._step)
-        node.create_service(SetBool, "~/enable", self._enable)
+        self._switch = Switch(node, self._settings[EnableSettings].start_enabled, self._step)
         self._doa = node.create_subscription(DoaArray, "doa", self._hear, 10)
         if not self._neck and not self._base:
             node.get_logger().info("only publishing head_target: name pan_joint, tilt_joint or base_topic to move")
@@ -54,11 +53,12 @@ class HeadTurnNode:
         if self._base:
             self._base.turn(0.0)
 
-    def _enable(self, request: SetBool.Request, response: SetBool.Response) -> SetBool.Response:
-        self._is_enabled = request.data
-        self._step()
-        response.success, response.message = True, "turning to talkers" if request.data else "holding still"
-        return response
+    def _retune(self, settings: Settings) -> None:
+        if isinstance(settings, PoseSettings):
+            self._pose.settings = settings
+        elif isinstance(settings, TurnSettings):
+            self._turner.settings = settings
+            self._turner._forget()
 
     def _hear(self, message: DoaArray) -> None:
         stamp_s, self._frame = stamp_seconds(message.header.stamp), message.header.frame_id
@@ -70,14 +70,14 @@ class HeadTurnNode:
 
     def _step(self) -> None:
         time_s = now_s(self._node)
-        command = self._turner.step(time_s, self._is_enabled)
+        command = self._turner.step(time_s, self._switch.is_on)
         if self._neck and command.is_moving:
             self._neck.move(named_joints(self._pose, command.pan, command.tilt))
         if self._base:
             self._base.turn(command.base_speed)
         header = header_at(time_s, self._frame)
         if command.target is not None:
-            x, y, z = (self._distance_m * command.target).tolist()
+            x, y, z = (self._settings[DistanceSettings].talker_distance_m * command.target).tolist()
             self._target.publish(PointStamped(header=header, point=Point(x=x, y=y, z=z)))
         if self._neck or self._base:
             angles = [float(command.pan), float(command.tilt), float(command.base_heading)]

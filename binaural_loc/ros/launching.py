@@ -1,5 +1,6 @@
 """What the launch files share. `ros2 launch` runs on the system's Python, so nothing from pip is imported here."""
 
+import sys
 from pathlib import Path
 
 from ament_index_python.packages import get_package_share_directory
@@ -10,10 +11,22 @@ from launch.substitutions import LaunchConfiguration
 from launch_ros.actions import Node
 
 from binaural_loc.errors import InputError
-from binaural_loc.ros.launch_arguments import as_text, given_parameters
-from binaural_loc.ros.settings import FrameSettings, parameters
+from binaural_loc.ros.launch_arguments import as_text, given_parameters, refuse_misspelt
+from binaural_loc.ros.settings import NODES, FrameSettings, parameters
 
 SHARE = Path(get_package_share_directory("binaural_loc"))
+_ARGUMENTS = (
+    "namespace",
+    "params_file",
+    "use_sim_time",
+    "respawn",
+    "capture",
+    "print",
+    "rviz",
+    "rviz_frame",
+    "simulate",
+    "localize",
+)
 
 
 def flag(name: str, default: bool, description: str) -> DeclareLaunchArgument:
@@ -31,6 +44,9 @@ def arguments(*nodes: str) -> list[Action]:
     """
 
     def check(context: LaunchContext) -> None:
+        if "binaural_loc" in sys.argv:  # Otherwise the command's arguments belong to a launch file that includes this.
+            given = [argument.partition(":=")[0] for argument in context.argv]
+            refuse_misspelt(given, [*_ARGUMENTS, *parameters(*NODES)])
         for node in nodes:
             _values(context, node)
 
@@ -40,6 +56,7 @@ def arguments(*nodes: str) -> list[Action]:
             "params_file", default_value=str(SHARE / "config" / "nodes.yaml"), description="Arguments override it."
         ),
         DeclareLaunchArgument("use_sim_time", default_value="", description="Whether time comes from /clock. [false]"),
+        flag("respawn", False, "Whether a node that ends is started again."),
         *(
             DeclareLaunchArgument(name, default_value="", description=f"{one.description} [{as_text(one.default)}]")
             for name, one in parameters(*nodes).items()
@@ -83,4 +100,6 @@ def _node(context: LaunchContext, package: str, executable: str, values: list[ob
         parameters=values,
         arguments=options,
         output="screen",
+        respawn=package == "binaural_loc" and when("respawn").evaluate(context),
+        respawn_delay=1.0,
     )

@@ -1,45 +1,81 @@
 """ROS parameters, declared from settings."""
 
-import difflib
 import math
-from collections.abc import Iterable
-from typing import TypeVar
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
 
-from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescriptor
+from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescriptor, SetParametersResult
 from rclpy.node import Node
+from rclpy.parameter import Parameter
 
 from binaural_loc.errors import InputError
+from binaural_loc.ros.launch_arguments import as_text, refuse_misspelt, typed
 from binaural_loc.ros.settings import NODES, parameters
 from binaural_loc.settings import Setting, Settings
 
 S = TypeVar("S", bound=Settings)
 
+_ROS_OWN = ("use_sim_time", "start_type_description_service", "qos_overrides")
 
-def declare(node: Node, group: type[S]) -> S:
-    """Declare a group of settings as read-only parameters, and return what the user set."""
-    # rclpy has no public view of overrides before they are declared, and its own checks refuse 5 for 5.0.
-    # An empty list arrives as None.
-    given = {name: one.value for name, one in node._parameter_overrides.items() if one.value is not None}
-    _refuse_misspelt(given)
-    settings = group(**{setting.name: given[setting.name] for setting in group.describe() if setting.name in given})
+
+def declare(node: Node, group: type[S], is_tunable: bool = False) -> S:
+    """Declare a group of settings as parameters, and return what the user set."""
+    given = _given(node)
+    refuse_misspelt(given, [*parameters(*NODES), *_ROS_OWN])
+    settings = group(**_typed(group, given))
     for setting in group.describe():
-        value = getattr(settings, setting.name)
+        value, descriptor = getattr(settings, setting.name), _descriptor(setting, is_tunable and setting.live)
         node.declare_parameter(
-            setting.name, list(value) if setting.is_list else value, _descriptor(setting), ignore_override=True
+            setting.name, list(value) if setting.is_list else value, descriptor, ignore_override=True
         )
     return settings
 
 
-def _refuse_misspelt(names: Iterable[str]) -> None:
-    """A name like none of ours is let through: a robot's parameter file may address every node."""
-    known = parameters(*NODES)
-    for name in sorted(set(names) - known.keys()):
-        for closest in difflib.get_close_matches(name, known, n=1, cutoff=0.8):
-            raise InputError(f"there is no parameter {name!r}: did you mean {closest!r}?")
+class Tunable:
+    """Declares all the settings of one of `NODES`. `tunable[Group]` is the group as it is now.
+
+    `retune` is called with each group that changes. A request is granted whole, or refused with the reason.
+    """
+
+    def __init__(self, node: Node, name: str, retune: Callable[[Settings], None]) -> None:
+        self._log, self._retune = node.get_logger(), retune
+        self._groups = {group: declare(node, group, is_tunable=True) for group in NODES[name]}
+        known = {*parameters(*NODES), *_ROS_OWN}
+        if unknown := sorted(one for one in _given(node) if one.partition(".")[0] not in known):
+            self._log.warning(f"ignoring parameters that no node of this package has: {', '.join(unknown)}")
+        node.add_on_set_parameters_callback(self._set)
+
+    def __getitem__(self, group: type[S]) -> S:
+        return cast("S", self._groups[group])
+
+    def _set(self, request: list[Parameter]) -> SetParametersResult:
+        given = {one.name: one.value for one in request}
+        try:
+            groups = [old.retuned(**_typed(group, given)) for group, old in self._groups.items()]
+        except InputError as error:
+            return SetParametersResult(successful=False, reason=str(error))
+        for new in groups:
+            if new != self[type(new)]:
+                self._groups[type(new)] = new
+                for name, value in _typed(type(new), given).items():
+                    self._log.info(f"{name} is now {as_text(value)}")
+                self._retune(new)
+        return SetParametersResult(successful=True)
 
 
-def _descriptor(setting: Setting) -> ParameterDescriptor:
-    descriptor = ParameterDescriptor(description=setting.description, read_only=True)
+def _given(node: Node) -> dict[str, Any]:
+    # rclpy has no public view of overrides before they are declared, and its own checks refuse 5 for 5.0.
+    # An empty list arrives as None.
+    return {name: one.value for name, one in node._parameter_overrides.items() if one.value is not None}
+
+
+def _typed(group: type[Settings], given: dict[str, Any]) -> dict[str, Any]:
+    return {one.name: typed(one, given[one.name]) for one in group.describe() if one.name in given}
+
+
+def _descriptor(setting: Setting, is_live: bool) -> ParameterDescriptor:
+    # With a fixed type, rclpy would refuse 5 for 5.0, and any list in place of an empty one.
+    descriptor = ParameterDescriptor(description=setting.description, read_only=not is_live, dynamic_typing=is_live)
     if not setting.is_list and math.isfinite(setting.high - setting.low):
         if setting.kind is int:
             descriptor.integer_range = [IntegerRange(from_value=int(setting.low), to_value=int(setting.high))]

@@ -16,9 +16,9 @@ from binaural_loc.tracking.pose import HeadPose
 from binaural_loc.tracking.rotations import pan_tilt_quaternion
 
 
-def follow_pose(node: Node) -> HeadPose:
-    """Declare the pose's parameters, and keep it told of transforms and joint states."""
-    pose = HeadPose(declare(node, PoseSettings))
+def follow_pose(node: Node, settings: PoseSettings | None = None) -> HeadPose:
+    """A pose that is kept told of transforms and joint states. Without `settings`, they are declared here."""
+    pose = HeadPose(settings or declare(node, PoseSettings))
     node.create_subscription(TFMessage, "/tf", partial(pose.receive, "tf"), ANY_PUBLISHER)
     node.create_subscription(TFMessage, "/tf_static", partial(pose.receive, "tf_static"), LATCHED)
     if pose.settings.pan_joint or pose.settings.tilt_joint:

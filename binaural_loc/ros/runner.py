@@ -2,6 +2,7 @@
 
 import math
 import signal
+import sys
 import time
 from collections.abc import Callable
 
@@ -13,6 +14,7 @@ from rclpy.logging import get_logger
 from rclpy.signals import SignalHandlerOptions
 
 from binaural_loc.errors import InputError
+from binaural_loc.ros.parameter_files import check_addressing, explain_refusal, given_files
 from binaural_loc.ros.times import now_s
 
 _SIGNALS = (signal.SIGINT, signal.SIGTERM)
@@ -20,8 +22,8 @@ _SIGNAL_CHECK_S = 0.2
 _MOMENT_S = 0.005
 
 
-class _Interrupted(BaseException):
-    pass
+class Interrupted(BaseException):
+    """Ctrl-C, or SIGTERM."""
 
 
 class Runner:
@@ -34,25 +36,35 @@ class Runner:
         try:
             rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
         except (rclpy_implementation.RCLError, rclpy_implementation.UnknownROSArgsError) as error:
+            for file in given_files(sys.argv):
+                explain_refusal(file)
             cause = " ".join(str(error).split()).split(", at ")[0]
             raise InputError(f"{cause}: check the syntax, and use one type throughout a list") from error
         self.node = rclpy.create_node(name)
+        for file in given_files(sys.argv):
+            check_addressing(file, self.node.get_fully_qualified_name())
         self._executor = SingleThreadedExecutor()
         self._executor.add_node(self.node)
 
     def spin(self, seconds: float = math.inf) -> None:
         """Serve callbacks for that long on the wall clock; with 0, serve one if it is ready."""
         deadline = time.monotonic() + seconds
-        while not self._interrupted:
-            self._executor.spin_once(max(0.0, min(deadline - time.monotonic(), _SIGNAL_CHECK_S)))
+        while True:
+            self.spin_once(max(0.0, min(deadline - time.monotonic(), _SIGNAL_CHECK_S)))
             if time.monotonic() >= deadline:
                 return
-        raise _Interrupted
+
+    def spin_once(self, seconds: float) -> None:
+        """Serve one callback, waiting at most that long."""
+        if self._interrupted:
+            raise Interrupted
+        self._executor.spin_once(seconds)
 
     def spin_until(self, time_s: float) -> None:
-        """Serve callbacks until that time on the node's clock, and for a moment even if it has passed."""
+        """Serve callbacks for a moment, and on until that time on the node's clock, unless the clock is set back."""
+        longest_s = time_s - now_s(self.node) + _SIGNAL_CHECK_S
         self.spin(_MOMENT_S)
-        while (wait_s := time_s - now_s(self.node)) > 0:
+        while 0 < (wait_s := time_s - now_s(self.node)) <= longest_s:
             self.spin(min(wait_s, _SIGNAL_CHECK_S))
 
     def _interrupt(self, _number: int, _frame: object) -> None:
@@ -69,7 +81,7 @@ def run(name: str, serve: Callable[[Runner], None]) -> int:
     except NameValidationException as error:
         get_logger(name).fatal(f"{' '.join(str(error).split()).rstrip(' ^')}: give a name such as head/command")
         return 1
-    except _Interrupted:
+    except Interrupted:
         pass
     finally:
         for number in _SIGNALS:  # Ctrl-C comes twice: from the terminal, then from `ros2 launch`.

@@ -9,24 +9,35 @@ from binaural_loc.settings import LocalizerSettings, PoseSettings, Setting, Sett
 
 @dataclass(frozen=True)
 class FrameSettings(Settings):
-    frame_id: str = setting("ears", "The frame between the ears (x forward, y left, z up), for audio that names none.")
+    frame_id: str = setting(
+        "ears", "The frame between the ears (x forward, y left, z up), for audio that names none.", live=True
+    )
 
 
 @dataclass(frozen=True)
 class CaptureSettings(Settings):
-    device: str = setting("", "Any part of the input device's name. Empty takes the system's default.")
+    device: str = setting("", "Any part of the input device's name. Empty takes the system's default.", live=True)
     channels: tuple[int, ...] = setting(
-        LocalizerSettings.channels, "Every channel up to the highest of these is captured.", 0, 254
+        LocalizerSettings.channels, "Every channel up to the highest of these is captured.", 0, 254, live=True
     )
-    sample_rate: int = setting(0, "The rate to capture at. 0 takes the device's own.", 0, 192_000)
+    sample_rate: int = setting(0, "The rate to capture at. 0 takes the device's own.", 0, 192_000, live=True)
     file: str = setting("", "A sound file to play in place of the device, or demo for the bundled scene.")
     loop: bool = setting(False, "Whether the file repeats. Otherwise the node ends with it.")
 
 
 @dataclass(frozen=True)
+class ListeningSettings(Settings):
+    start_listening: bool = setting(True, "Whether to listen from the start, or only once ~/enable has been called.")
+
+
+@dataclass(frozen=True)
 class DistanceSettings(Settings):
     talker_distance_m: float = setting(
-        1.5, "How far away markers, transforms and the target put a talker. Distance is not measured.", 0.1, 100
+        1.5,
+        "How far away markers, transforms and the target put a talker. Distance is not measured.",
+        0.1,
+        100,
+        live=True,
     )
 
 
@@ -56,7 +67,7 @@ class EnableSettings(Settings):
 
 @dataclass(frozen=True)
 class SimulationSettings(Settings):
-    head: str = setting("human", "The head that the simulated robot has.")
+    head: str = setting(LocalizerSettings.head, "The head that the simulated robot has. For auto, it has a human one.")
     feedback: str = setting("transforms", "What it tells of its motion: transforms, joint_states or nothing.")
 
     def __post_init__(self) -> None:
@@ -70,13 +81,22 @@ def _choose(name: str, value: str, *choices: str) -> None:
 
 
 NODES: dict[str, tuple[type[Settings], ...]] = {
-    "localizer_node": (LocalizerSettings, FrameSettings, PoseSettings, DistanceSettings, TalkerFrameSettings),
-    "capture_node": (CaptureSettings, FrameSettings),
+    "localizer_node": (
+        LocalizerSettings,
+        FrameSettings,
+        PoseSettings,
+        DistanceSettings,
+        TalkerFrameSettings,
+        ListeningSettings,
+    ),
+    "capture_node": (CaptureSettings, FrameSettings, ListeningSettings),
     "head_turn_node": (PoseSettings, DriveSettings, EnableSettings, TurnSettings, DistanceSettings),
     "simulated_robot_node": (SimulationSettings, FrameSettings, PoseSettings, DriveSettings),
     "evaluation_node": (EvaluationSettings,),
     "print_node": (),
 }
+TUNABLE = ("localizer_node", "capture_node", "head_turn_node")
+"""The nodes whose `live` settings change while they run."""
 
 
 def parameters(*nodes: str) -> dict[str, Setting]:

@@ -32,7 +32,7 @@ class SimulatedRobotNode:
         settings, self._drive = declare(node, SimulationSettings), declare(node, DriveSettings)
         self._feedback, self._frame_id = settings.feedback, declare(node, FrameSettings).frame_id
         self._pose = HeadPose(declare(node, PoseSettings))
-        self._robot = demo_robot(settings.head)
+        self._robot = demo_robot("human" if settings.head == "auto" else settings.head)
         self._joints = named_joints(self._pose, 0.0, 0.0)
         self._base_speed = self._base_command_s = 0.0
 

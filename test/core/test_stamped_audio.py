@@ -1,6 +1,8 @@
 import numpy as np
 import pytest
 from bursts import bursts, heard, localizer, robot_among
+from hypothesis import given
+from hypothesis import strategies as st
 from messages import transform
 
 from binaural_loc.arrays import RATE
@@ -38,6 +40,30 @@ def test_lost_chunks_are_counted_and_talkers_kept():
     assert times(updates) == pytest.approx(stamps + 0.05, abs=1e-6)
     assert stamped.lost_s == pytest.approx(0.15)
     assert {source.id for update in updates for source in update.sources} == {1}
+
+
+def test_updates_come_with_their_chunks_again_after_any_gap():
+    stamps = STAMPS + 0.123 * (STAMPS > 1001)
+    assert times(play(stamps)) == pytest.approx(stamps + 0.05, abs=1e-6)
+
+
+def test_a_clock_that_is_set_forward_and_audio_skipped_on_purpose_are_no_loss():
+    stamped = StampedLocalizer(localizer(), HeadPose())
+    play(STAMPS[:5], stamped)
+    stamped.skip_to(STAMPS[20])
+    play(STAMPS[20:25], stamped)
+    assert times(play(STAMPS[:5] + 3600, stamped)) == pytest.approx(STAMPS[:5] + 3600.05, abs=1e-6)
+    assert (stamped.lost_s, stamped.breaks) == (0, 1)
+
+
+@given(st.lists(st.tuples(st.floats(-(2**31), 2**31) | st.floats(999, 1001), st.integers(0, 2000)), max_size=8))
+def test_it_recovers_from_any_stamps(chunks):
+    stamped = StampedLocalizer(localizer(), HeadPose())
+    for stamp_s, frames in chunks:
+        stamped.hear(Pcm(np.zeros((frames, 2), np.float32), RATE), stamp_s, "ears")
+    updates = play(STAMPS[:16] + 500, stamped)
+    assert updates[-1].time_s == pytest.approx(STAMPS[15] + 500.05, abs=0.05)
+    assert [source.azimuth_deg for update in updates for source in update.sources][-1] == pytest.approx(30, abs=5)
 
 
 def test_repeated_chunks_are_dropped():

@@ -24,19 +24,37 @@ def ros(tmp_path_factory):
         rclpy.shutdown()
 
 
-@pytest.fixture
-def graph(ros, tmp_path):
-    graph = Graph(f"/test_{next(_NUMBERS)}", tmp_path)
+def _graph(folder):
+    graph = Graph(f"/test_{next(_NUMBERS)}", folder)
     yield graph
     graph.close()
     for process in graph.processes:
         assert "Traceback" not in process.output, process.output
 
 
-@pytest.fixture
-def microphone(graph, tmp_path_factory):
+def _microphone(graph, home):
     if not shutil.which("pulseaudio"):
         pytest.skip("a virtual microphone needs PulseAudio")
-    microphone = VirtualMicrophone(graph, tmp_path_factory.mktemp("home"))
+    microphone = VirtualMicrophone(graph, home)
     yield microphone
     microphone.unplug()
+
+
+@pytest.fixture
+def graph(ros, tmp_path):
+    yield from _graph(tmp_path)
+
+
+@pytest.fixture
+def microphone(graph, tmp_path_factory):
+    yield from _microphone(graph, tmp_path_factory.mktemp("home"))
+
+
+@pytest.fixture(scope="module")
+def shared_graph(ros, tmp_path_factory):
+    yield from _graph(tmp_path_factory.mktemp("graph"))
+
+
+@pytest.fixture(scope="module")
+def shared_microphone(shared_graph, tmp_path_factory):
+    yield from _microphone(shared_graph, tmp_path_factory.mktemp("home"))

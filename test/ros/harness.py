@@ -10,7 +10,10 @@ import numpy as np
 import rclpy
 from ament_index_python.packages import get_package_prefix
 from audio_common_msgs.msg import AudioDataStamped, AudioInfo
+from diagnostic_msgs.msg import DiagnosticArray
+from rcl_interfaces.srv import SetParametersAtomically
 from rclpy.executors import SingleThreadedExecutor
+from rclpy.parameter import Parameter
 
 from binaural_loc.msg import DoaArray
 from binaural_loc.ros.qos import LATCHED
@@ -35,6 +38,11 @@ class Process:
 
     def lines(self, text):
         return [line for line in self.output.splitlines() if text in line]
+
+    @property
+    def children(self):
+        pid = self.popen.pid
+        return [int(child) for child in Path(f"/proc/{pid}/task/{pid}/children").read_text().split()]
 
     def status(self):
         return self.popen.wait(PATIENCE_S)
@@ -95,12 +103,20 @@ class Graph:
         )
         return next(future for future in futures if future.done()).result()
 
+    def set(self, node, **values):
+        request = [Parameter(name, value=value).to_parameter_msg() for name, value in values.items()]
+        return self.call(SetParametersAtomically, f"{node}/set_parameters_atomically", parameters=request).result
+
+    def linger(self, seconds):
+        until = time.monotonic() + seconds
+        self.wait(lambda: time.monotonic() > until)
+
     def wait(self, condition, nudge=None):
         """Spin until `condition()` is true. `nudge` is called at once, then again whenever it seems to be lost."""
         deadline, nudge_at = time.monotonic() + PATIENCE_S, 0
         while not (result := condition()):
             has_failed = time.monotonic() > deadline or any(one.popen.poll() == 1 for one in self.processes)
-            assert not has_failed, "\n".join(one.output for one in self.processes)
+            assert not has_failed, "\n".join(one.output[-3000:] for one in self.processes)
             if nudge and time.monotonic() > nudge_at:
                 nudge()
                 nudge_at = time.monotonic() + 0.1
@@ -112,6 +128,24 @@ class Graph:
             process.stop()
         self._executor.shutdown()
         self.node.destroy_node()
+
+
+class Diagnostics:
+    def __init__(self, graph):
+        self._graph, self._arrays = graph, graph.record(DiagnosticArray, "diagnostics")
+
+    def next(self, node, level=None, words="", nudge=None):
+        """The node's next status that has this level, and these words in its message."""
+        self._arrays.clear()
+
+        def find():
+            statuses = (one for array in self._arrays for one in array.status if one.name.endswith(f"/{node}"))
+            return next((one for one in statuses if level in (None, one.level) and words in one.message), None)
+
+        return self._graph.wait(find, nudge)
+
+    def values(self, node, *conditions, **more):
+        return {pair.key: pair.value for pair in self.next(node, *conditions, **more).values}
 
 
 class Feed:
@@ -126,10 +160,25 @@ class Feed:
         self._infos = graph.publisher(AudioInfo, "audio_info", info_qos)
         self._audio = graph.publisher(AudioDataStamped, "audio_stamped")
 
-    def send(self, samples):
+    def message(self, samples):
         message = AudioDataStamped(header=header_at(self.time_s, self.frame))
-        message.audio.data = array.array("B", np.round(32767 * samples.clip(-1, 1)).astype("<i2").tobytes())
+        is_float = self._info.sample_format == "F32LE"
+        data = samples.astype("<f4") if is_float else np.round(32767 * samples.clip(-1, 1)).astype("<i2")
+        message.audio.data = array.array("B", data.tobytes())
+        return message
+
+    def publish(self, message):
         self._audio.publish(message)
+
+    def change(self, **info):
+        """Announce another format."""
+        for name, value in info.items():
+            setattr(self._info, name, value)
+        self.rate = self._info.sample_rate
+        self._infos.publish(self._info)
+
+    def send(self, samples):
+        self.publish(self.message(samples))
         self.time_s += len(samples) / self.rate
 
     def send_hiss(self):

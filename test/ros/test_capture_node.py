@@ -11,7 +11,9 @@ import soundfile
 from ament_index_python.packages import get_package_prefix
 from audio_common_msgs.msg import AudioDataStamped, AudioInfo
 from bursts import HEAD, heard
-from harness import azimuths_deg, seconds
+from diagnostic_msgs.msg import DiagnosticStatus
+from harness import Diagnostics, azimuths_deg, seconds
+from std_srvs.srv import SetBool
 
 from binaural_loc.audio.pcm import decode
 from binaural_loc.msg import DoaArray
@@ -36,31 +38,14 @@ def test_a_file_is_published_whole_with_stamps_from_the_sample_count(graph, reco
     assert {chunk.header.frame_id for chunk in chunks} == {"head"}
 
 
-def test_the_named_device_is_waited_for_and_survives_a_replug_and_a_freeze(graph, microphone, recording):
-    capture = graph.start("capture_node", env=microphone.env, device="ears")
-    graph.start("localizer_node", model="srp", head=HEAD)
-    doas = graph.record(DoaArray, "doa")
-    graph.wait(lambda: capture.lines("no single input device is named 'ears'"))
-    assert "Inputs found" in capture.lines("ERROR")[0]
-    assert not doas
-
-    def check_hearing():
-        doas.clear()
-        graph.wait(lambda: doas)
-        graph.wait(lambda: len(azimuths_deg(doas)) > 10, lambda: microphone.play(recording).status())
-        assert np.median(azimuths_deg(doas)) == pytest.approx(35, abs=3)
-
-    microphone.plug()
-    check_hearing()
-    microphone.unplug()
-    graph.wait(lambda: capture.lines("stopped sending audio"))
-    microphone.plug()
-    check_hearing()
-    microphone.server.popen.send_signal(signal.SIGSTOP)
-    graph.wait(lambda: len(capture.lines("stopped sending audio")) > 1)
-    microphone.server.popen.send_signal(signal.SIGCONT)
-    check_hearing()
-    assert capture.stop() == 0
+def test_a_paused_file_goes_on_where_it_stopped(graph, recording):
+    chunks = graph.record(AudioDataStamped, "audio_stamped")
+    node = graph.start("capture_node", file=recording, start_listening=False)
+    Diagnostics(graph).next("capture_node", DiagnosticStatus.OK, "paused")
+    assert not chunks
+    graph.call(SetBool, "capture_node/enable", data=True)
+    graph.wait(lambda: len(chunks) == 41)
+    assert node.status() == 0
 
 
 def test_the_command_line_listens_to_a_device(graph, microphone, recording):

@@ -140,10 +140,9 @@ def test_lost_audio_stops_the_robot_until_it_returns(graph):
     assert np.ptp(loop.run(4, is_heard=False)) < 0.1
     assert loop.base_speed == 0
     assert loop.error_deg > 20
-    graph.wait(lambda: loop.turner.lines("holding still"))
+    graph.wait(lambda: loop.turner.lines("holding still") and loop.localizer.lines("no audio arrives"))
 
     loop.check_facing()
-    assert loop.localizer.lines("5.20 s of audio has been lost")
     assert identity in [source.id for doa in loop.feed.doas[-20:] for source in doa.sources]
 
 
@@ -155,7 +154,7 @@ def test_a_jump_back_in_time_starts_afresh(graph):
     assert seconds(loop.feed.doas[-1]) < 600
 
 
-def test_the_service_enables_and_ctrl_c_stops_the_base(graph):
+def test_the_service_enables_a_parameter_slows_and_ctrl_c_stops_the_base(graph):
     loop = Loop(graph, 130, start_enabled=False, max_pan_deg=10, max_base_speed_deg_s=20)
     assert not loop.run(2).any()
     assert loop.targets
@@ -165,6 +164,8 @@ def test_the_service_enables_and_ctrl_c_stops_the_base(graph):
     graph.wait(lambda: loop.run(STEP_S)[-1] > 20)
     assert loop.necks[-1].joint_names == ["neck"]
     assert loop.base_speed == pytest.approx(math.radians(20))
+    assert graph.set("head_turn_node", max_base_speed_deg_s=5).successful
+    graph.wait(lambda: loop.run(STEP_S).any() and loop.base_speed == pytest.approx(math.radians(5)))
     assert loop.turner.stop() == 0
     graph.wait(lambda: loop.base_speed == 0)
 

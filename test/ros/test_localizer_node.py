@@ -7,12 +7,12 @@ from audio_common_msgs.msg import AudioDataStamped
 from bursts import HEAD, heard
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from harness import Feed, azimuths_deg, seconds
-from rcl_interfaces.srv import DescribeParameters, ListParameters
+from rcl_interfaces.srv import DescribeParameters, GetParameters, ListParameters
 from std_msgs.msg import Bool
 from tf2_msgs.msg import TFMessage
 from visualization_msgs.msg import MarkerArray
 
-from binaural_loc.ros.settings import NODES, parameters
+from binaural_loc.ros.settings import NODES, TUNABLE, parameters
 from binaural_loc.tracking.rotations import from_quaternion
 
 SRP = {"model": "srp", "head": HEAD}
@@ -133,6 +133,31 @@ def test_a_bad_parameter_gets_one_line(graph, tmp_path, executable, given, cause
     assert cause in line
 
 
+def test_a_parameter_file_from_a_windows_editor_gives_its_values(graph, tmp_path):
+    lines = ["\ufeff# Ohren \u00b0", "---", "/**/localizer_node:", "", "    ros__parameters:"]
+    values = ["model: 'srp'  ", 'memory_s: "5"', "frame_id: 7", "ignore_azimuths_deg: 90", "channels:", "- 1", "- 0"]
+    file = tmp_path / "my robot.yaml"
+    file.write_bytes("\r\n".join(lines + [f"        {value}" for value in [*values, "wheel_radius: 0.1"]]).encode())
+    node = graph.start("localizer_node", file)
+    names = ["model", "memory_s", "frame_id", "ignore_azimuths_deg", "channels"]
+    found = graph.call(GetParameters, "localizer_node/get_parameters", names=names).values
+    assert (found[0].string_value, found[1].double_value, found[2].string_value) == ("srp", 5, "7")
+    assert (list(found[3].double_array_value), list(found[4].integer_array_value)) == ([90], [1, 0])
+    assert "wheel_radius" in node.lines("WARN")[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [("model: srp\n", "line 1"), ("localizer_node:\n  ros__parameters:\n    model: srp\n", "/**/localizer_node")],
+)
+def test_a_parameter_file_that_would_not_work_gets_one_line(graph, tmp_path, text, cause):
+    (tmp_path / "robot.yaml").write_text(text)
+    node = graph.start("localizer_node", tmp_path / "robot.yaml")
+    assert node.status() == 1
+    (line,) = node.lines("FATAL")
+    assert cause in line
+
+
 @pytest.mark.parametrize("name", [name for name in NODES if NODES[name]])
 def test_nodes_declare_what_the_manual_lists_and_end_cleanly(graph, name):
     node = graph.start(name, file="demo", loop=True, someone_elses_parameter=1)
@@ -141,6 +166,7 @@ def test_nodes_declare_what_the_manual_lists_and_end_cleanly(graph, name):
     described = graph.call(DescribeParameters, f"{name}/describe_parameters", names=list(parameters(name)))
     for descriptor, setting in zip(described.descriptors, parameters(name).values(), strict=True):
         assert descriptor.description == setting.description
+        assert descriptor.read_only != (setting.live and name in TUNABLE)
         if setting.kind is float and not setting.is_list:
             assert descriptor.floating_point_range[0].to_value == setting.high
     assert node.stop(signal.SIGTERM if name == "capture_node" else signal.SIGINT) == 0

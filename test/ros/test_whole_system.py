@@ -72,6 +72,14 @@ def test_the_launch_file_plays_the_demo(graph):
 
 
 @needs_launch
+def test_a_misspelt_launch_argument_starts_nothing(graph):
+    launch = graph.run("ros2", "launch", "--noninteractive", "binaural_loc", "localize.launch.py", "devise:=USB")
+    assert launch.status() == 1
+    assert launch.lines("did you mean 'device'")
+    assert not launch.lines("process started")
+
+
+@needs_launch
 def test_the_launch_file_runs_the_simulated_robot(graph):
     arguments = [f"namespace:={graph.namespace}", "simulate:=true"]
     graph.run("ros2", "launch", "--noninteractive", "binaural_loc", "head_turn.launch.py", *arguments)

@@ -1,15 +1,22 @@
-"""A real ALSA input device named `ears`, served by a private PulseAudio, that hears whatever is played into it."""
+"""Real ALSA input devices, served by a private PulseAudio, that hear whatever is played into them.
+
+`ears` takes any format. `wide` is the same sound on a card that has the left ear on channel 3 and the right on 1.
+"""
 
 import os
 import signal
 import subprocess
 
-ASOUNDRC = 'pcm.ears { type pulse; device "ears.monitor"; hint { show on; description "Virtual ears" } }\n'
+ASOUNDRC = """
+pcm.ears { type pulse; device "ears.monitor"; hint { show on; description "Virtual ears" } }
+pcm.wide { type pulse; device "wide"; hint { show on; description "Virtual array" } }
+"""
 
 
 class VirtualMicrophone:
     def __init__(self, graph, home):
         self._graph, self._socket, self.server = graph, home / "socket", None
+        self._players = []
         (home / ".asoundrc").write_text(ASOUNDRC)
         self.env = {
             **os.environ,
@@ -18,7 +25,7 @@ class VirtualMicrophone:
             "DBUS_SESSION_BUS_ADDRESS": f"unix:path={home}/no-bus",
         }
 
-    def plug(self):
+    def plug(self, *modules):
         self.server = self._graph.run(
             "pulseaudio",
             "-n",
@@ -27,6 +34,9 @@ class VirtualMicrophone:
             "--use-pid-file=no",
             f"--load=module-native-protocol-unix socket={self._socket} auth-anonymous=1",
             "--load=module-null-sink sink_name=ears rate=48000 channels=2 format=s16le norewinds=1",
+            "--load=module-remap-source source_name=wide master=ears.monitor channels=4 remix=no "
+            "master_channel_map=right,right,left,left channel_map=left,right,rear-left,rear-right",
+            *(f"--load={module}" for module in modules),
             env=self.env,
         )
         self._graph.wait(
@@ -34,8 +44,14 @@ class VirtualMicrophone:
         )
 
     def unplug(self):
-        if self.server:
-            self.server.stop(signal.SIGKILL)
+        for process in [*self._players, self.server] if self.server else []:
+            process.stop(signal.SIGKILL)
+
+    def recorders(self):
+        """How many programs hold the device open."""
+        command = ["pactl", "list", "short", "source-outputs"]
+        return subprocess.run(command, env=self.env, capture_output=True, check=True).stdout.count(b"protocol-native")
 
     def play(self, path):
-        return self._graph.run("paplay", "-d", "ears", path, env=self.env)
+        self._players.append(self._graph.run("paplay", "-d", "ears", path, env=self.env))
+        return self._players[-1]
