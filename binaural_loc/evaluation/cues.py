@@ -6,10 +6,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import soxr
 
 from binaural_loc.arrays import RATE, Array
+from binaural_loc.audio.ears import pick_ears
 from binaural_loc.audio.files import open_sound_file
-from binaural_loc.audio.whole import read_whole
+from binaural_loc.audio.whole import LONGEST_S
 from binaural_loc.errors import InputError
 from binaural_loc.evaluation.audiogram import Audiogram
 from binaural_loc.evaluation.charts import lines
@@ -21,27 +23,27 @@ from binaural_loc.evaluation.scoring import SNR_STEP_DB, nearest_step
 from binaural_loc.evaluation.single import Answer, curves, lateral_heard, snr_table, summarise
 from binaural_loc.evaluation.truth import TableTruth, stated_snr_db
 from binaural_loc.geometry import from_azimuth_elevation, to_lateral_polar
-from binaural_loc.localizer import Localizer
+from binaural_loc.models.base import Model
 from binaural_loc.models.ear_noise import add_ear_noise
 from binaural_loc.table import Row
 
 NOISY = "noisy"
-STILL_DEG = 5
+STILL_DEG, SHORTEST_S = 5, 0.1
 
 
 @dataclass(frozen=True)
 class Listener:
-    localizer: Localizer
+    model: Model
     ear_noise: bool
     audiogram: Audiogram | None
     seed: int
 
-    def lateral_deg(self, ears: Array | None, number: int) -> float:
+    def lateral_deg(self, ears: Array, number: int) -> float:
         """Every version of a recording is heard with the same in-ear noise."""
-        if ears is not None and self.ear_noise:
+        if self.ear_noise:
             rng = np.random.default_rng([self.seed, number])
             ears = add_ear_noise(ears, rng, self.audiogram.loss_db if self.audiogram else None)
-        return lateral_heard(self.localizer, ears)
+        return lateral_heard(self.model, ears)
 
 
 class CueTest:
@@ -91,15 +93,13 @@ class CueTest:
     def _answers(self, path: Path, number: int, listener: Listener) -> Iterator[Answer]:
         if not (table := self._noisy.table(path)):
             raise InputError(f"has no table of the truth: give --truth FILE, or add {path.with_suffix('.csv')}")
-        if (noisy := _read(path)) is None:
-            raise InputError("carries no direction: run binaural-loc localize on it to learn why")
-        true_deg = _lateral_deg(table[0])
+        noisy, true_deg = _read(path), _lateral_deg(table[0])
         TableTruth(*table).check(0, noisy.shape[1] / RATE, was_known=True)
         if (snr_db := stated_snr_db(table[0][0])) is None:
             self._notes["where the truth has no column snr_db, the SNR is a rough estimate from the audio"] = None
             snr_db = _estimated_snr_db(noisy)
 
-        def answer(name: str, ears: Array | None) -> Answer:
+        def answer(name: str, ears: Array) -> Answer:
             return Answer(name, nearest_step(snr_db, SNR_STEP_DB), true_deg, listener.lateral_deg(ears, number))
 
         yield answer(NOISY, noisy)
@@ -111,9 +111,17 @@ class CueTest:
         yield from (answer(name, enhance(noisy)) for name, enhance in self._references.items())
 
 
-def _read(path: Path) -> Array | None:
+def _read(path: Path) -> Array:
+    """The first two channels at RATE, however badly an enhancer has treated them."""
+    pieces, frames = [], 0
     with open_sound_file(str(path)) as (rate, chunks):
-        return read_whole(rate, chunks, (0, 1))
+        for chunk in chunks:
+            pieces.append(np.nan_to_num(pick_ears(chunk, (0, 1))))
+            if (frames := frames + len(chunk)) > LONGEST_S * rate:
+                raise InputError(f"is too long: cut it into pieces of at most {LONGEST_S // 60} minutes")
+    if frames < SHORTEST_S * rate:
+        raise InputError(f"is too short: give at least {SHORTEST_S} s")
+    return np.asarray(soxr.resample(np.concatenate(pieces, 1).T, rate, RATE).T)
 
 
 def _lateral_deg(rows: Sequence[Row]) -> float:

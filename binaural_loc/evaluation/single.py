@@ -9,20 +9,22 @@ from typing import Any
 
 import numpy as np
 
-from binaural_loc.arrays import RATE, Array
+from binaural_loc.arrays import Array
 from binaural_loc.geometry import to_lateral_polar
-from binaural_loc.localizer import Localizer
+from binaural_loc.models.base import Model
+from binaural_loc.summary import RecapSummary
 
 
-def lateral_heard(localizer: Localizer, ears: Array | None) -> float:
-    """In degrees; NaN if the ears carry no direction. `localizer` works at RATE, and knows that there is one source."""
-    if ears is None:
-        return math.nan
-    localizer.reset()
-    for start in range(0, ears.shape[1], RATE):
-        localizer.process(ears[:, start : start + RATE].T)
-    sources = localizer.summary().sources
-    return float(np.degrees(to_lateral_polar(sources[0].direction)[0])) if sources else math.nan
+def lateral_heard(model: Model, ears: Array) -> float:
+    """In degrees, for (2, samples) at RATE. It is the bare model's answer: a listener runs no check of the wiring."""
+    blocks = np.pad(ears, ((0, 0), (0, -ears.shape[1] % model.hop))).reshape(2, -1, model.hop).transpose(1, 0, 2)
+    model.reset()
+    summary = RecapSummary()
+    for start in range(0, len(blocks), model.span):
+        for block in (stretch := blocks[start : start + model.span]):
+            model.step(np.ascontiguousarray(block, np.float32), 1)
+        summary.add(model.recap(1), len(stretch))
+    return float(np.degrees(to_lateral_polar(summary.sources(1)[0].direction)[0]))
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,7 @@ class Answer:
 
 
 def summarise(answers: Iterable[Answer], listener: str, condition: str) -> list[dict[str, Any]]:
-    """A row for each listener and condition, under those names. Sound without a direction is heard straight ahead."""
+    """A row for each listener and condition, under those names."""
     groups = defaultdict(list)
     for answer in answers:
         groups[answer.listener, answer.condition].append(answer)
@@ -42,12 +44,11 @@ def summarise(answers: Iterable[Answer], listener: str, condition: str) -> list[
 
 
 def _errors(answers: Sequence[Answer]) -> dict[str, float]:
-    errors = [abs(one.true_deg - (0 if math.isnan(one.heard_deg) else one.heard_deg)) for one in answers]
+    errors = [abs(one.true_deg - one.heard_deg) for one in answers]
     return {
         "rms_error_deg": math.sqrt(fmean(error**2 for error in errors)),
         "mean_error_deg": fmean(errors),
         "recordings": len(answers),
-        "without_direction": sum(math.isnan(one.heard_deg) for one in answers),
     }
 
 

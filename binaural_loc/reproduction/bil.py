@@ -9,11 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from binaural_loc.arrays import RATE, Array
+from binaural_loc.arrays import Array
 from binaural_loc.evaluation.charts import lines
 from binaural_loc.evaluation.report import Report
 from binaural_loc.evaluation.single import Answer, curves, lateral_heard, snr_table, summarise
-from binaural_loc.localizer import Localizer
+from binaural_loc.heads import load_head
+from binaural_loc.models import load_model
 from binaural_loc.models.ear_noise import add_ear_noise
 from binaural_loc.reproduction.measured_rooms import MeasuredRoom
 from binaural_loc.reproduction.settings import BilProtocol
@@ -86,10 +87,10 @@ class Experiment:
                 yield from ((number, place, snr_db) for place in range(len(room.laterals_deg)))
 
     def _listened(self, model: str, ear_noise: bool) -> dict[str, Array]:
-        localizer, answers = Localizer(RATE, model=model, head="human", sources=1), []
+        listener, answers = load_model(model, load_head("human")), []
         for trial, (number, place, snr_db) in enumerate(self._trials()):
             room, rng = self._rooms[number], np.random.default_rng([self._seed, trial])
             ears = room.utterance(place, self._protocol.seconds, snr_db, rng)
-            heard = lateral_heard(localizer, add_ear_noise(ears, rng) if ear_noise else ears)
+            heard = lateral_heard(listener, add_ear_noise(ears, rng) if ear_noise else ears)
             answers.append((number, snr_db, room.laterals_deg[place], heard))
         return {"answers": np.array(answers)}

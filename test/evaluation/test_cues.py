@@ -48,7 +48,7 @@ def test_each_enhancer_gets_its_error_at_each_snr(cues):
     found = errors(outcome)
     assert list(found) == list(errors(outcome, 10)) == ["noisy", "clean", "swapped", "diotic", *REFERENCES]
     assert max(found["noisy"], found["clean"], found["common gain"]) < 10
-    assert (found["swapped"], found["diotic"]) == (pytest.approx(80, abs=10), 40)
+    assert (found["swapped"], found["diotic"]) == pytest.approx((80, 40), abs=10)
     assert "<svg" in Path("r.html").read_text()
 
 
