@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -46,6 +47,13 @@ class _Epochs(Dataset[Batch]):
         return {name: torch.from_numpy(values[rows]) for name, values in self.features.items()}
 
 
+class _Learner(Learner):
+    def optimizer_step(self, *arguments: Any, **keywords: Any) -> None:
+        """Muon's products need no more precision than the network's, and take half the time."""
+        with torch.autocast(self.device.type, torch.bfloat16, enabled=self.settings.bfloat16):
+            super().optimizer_step(*arguments, **keywords)
+
+
 class Contestant:
     """One network, with the same first draw of weights whenever the seed is the same."""
 
@@ -62,7 +70,7 @@ class Contestant:
         fixed = [held_out[number] for number in range(settings.validation_batches)]
         self._task.network.train()
         batches = _Epochs(training, settings.batch, seed)
-        learn(make_trainer(settings, folder), Learner(self._task, settings), batches, fixed, workers=0)
+        learn(make_trainer(settings, folder), _Learner(self._task, settings), batches, fixed, workers=0)
 
     @torch.no_grad()
     def predict(self, features: Features) -> Array:

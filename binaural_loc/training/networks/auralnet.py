@@ -25,6 +25,16 @@ def gammatone(device: torch.device) -> Tensor:
     return (1 + ((frequencies - (scale - 1) / 0.00437) / (1.019 * 24.7 * scale)) ** 2) ** -4
 
 
+class PReLU(nn.PReLU):
+    """On a CPU, the gradient of torch's own takes a quarter of each training step."""
+
+    def forward(self, features: Tensor) -> Tensor:
+        if not self.training:
+            return super().forward(features)
+        positive = features.relu()
+        return positive + self.weight.to(features.dtype) * (features - positive)
+
+
 class Branches(nn.Module):
     """One linear layer for each of several branches: (branches, batch, inputs) to (branches, batch, outputs)."""
 
@@ -43,7 +53,7 @@ class Attention(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.project, self.merge = nn.Linear(FILTERS, 3 * FILTERS), nn.Linear(FILTERS, FILTERS)
-        self.feed = nn.Sequential(nn.Linear(FILTERS, 128), nn.PReLU(), nn.Linear(128, FILTERS))
+        self.feed = nn.Sequential(nn.Linear(FILTERS, 128), PReLU(), nn.Linear(128, FILTERS))
         self.first_norm, self.second_norm = nn.LayerNorm(FILTERS), nn.LayerNorm(FILTERS)
 
     def forward(self, frames: Tensor) -> Tensor:
@@ -82,7 +92,7 @@ class AuralNetwork(nn.Module):
 
         def dense(layer: Callable[[int, int], nn.Module], *widths: int) -> nn.Module:
             layers = (layer(inputs, outputs) for inputs, outputs in pairwise(widths))
-            return nn.Sequential(*(part for one in layers for part in (one, nn.PReLU(), nn.Dropout(settings.dropout))))
+            return nn.Sequential(*(part for one in layers for part in (one, PReLU(), nn.Dropout(settings.dropout))))
 
         if settings.encoder == "attention":
             self.encoders = nn.ModuleList(nn.Sequential(Attention(), Attention()) for _ in range(3))
