@@ -1,5 +1,6 @@
 """Live capture from a sound card, chosen by name."""
 
+import select
 import subprocess
 import sys
 import time
@@ -78,7 +79,7 @@ class SoundSystem:
     def receive(self, patience_s: float) -> Any:
         """The next answer, or None if the process is stuck or has ended."""
         for _ in range(round(patience_s / _GLANCE_S)):  # Counted, so that a stall of the whole computer is no fault.
-            if self._connection.poll(_GLANCE_S):
+            if select.select([self._connection], [], [], _GLANCE_S)[0]:
                 with suppress(EOFError, OSError):
                     return self._connection.recv()
                 break

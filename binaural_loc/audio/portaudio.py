@@ -16,22 +16,31 @@ _BACKLOG_CHUNKS = 8
 
 
 class _Capture:
-    """The callback only copies, into a queue that loses its oldest chunk rather than grow."""
+    """A thread only copies, into a queue that loses its oldest chunk rather than grow.
+
+    It reads in place of being called back, because only a reader can ask how much audio waits behind a chunk. Through
+    a sound server that is anything up to a chunk, for as long as the stream lasts, and stamps would be that late.
+    """
 
     def __init__(self, sounddevice: Any, **options: Any) -> None:
-        self._rate, self._frames, self._arrival = options["samplerate"], 0, time.monotonic()
         self.chunks: queue.Queue[tuple[bytes, int, float] | None] = queue.Queue(_BACKLOG_CHUNKS)
-        self._stream = sounddevice.RawInputStream(
-            dtype="int16", callback=self._copy, finished_callback=lambda: self._keep(None), **options
-        )
-        self._stream.start()
+        stream = sounddevice.RawInputStream(dtype="int16", **options)
+        stream.start()
+        threading.Thread(target=self._copy, args=[stream, options["blocksize"], options["samplerate"]]).start()
 
-    def _copy(self, samples: Any, frames: int, _times: Any, status: Any) -> None:
-        before, self._arrival = self._arrival, time.monotonic()
-        if status.input_overflow and self._frames:  # The card does not say how much it lost.
-            self._frames += max(round((self._arrival - before) * self._rate) - frames, 0)
-        self._keep((bytes(samples), self._frames, self._arrival))
-        self._frames += frames
+    def _copy(self, stream: Any, size: int, rate: int) -> None:
+        frames, arrival = 0, 0.0
+        try:
+            while True:
+                samples, has_overflowed = stream.read(size)
+                waiting_s = stream.read_available / rate
+                before, arrival = arrival, time.monotonic() - waiting_s
+                if has_overflowed and frames:  # The card does not say how much it lost.
+                    frames += max(round((arrival - before) * rate) - size, 0)
+                self._keep((bytes(samples), frames, arrival))
+                frames += size
+        finally:
+            self._keep(None)
 
     def _keep(self, chunk: tuple[bytes, int, float] | None) -> None:
         if self.chunks.full():

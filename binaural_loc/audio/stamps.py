@@ -7,7 +7,8 @@ from collections.abc import Callable
 
 _WINDOW = 20
 """Chunks among which at least one is taken to arrive promptly."""
-_STEP_S = 0.05
+_STEP_S = 0.015
+"""A larger error would take too long to slew away."""
 _PATIENCE_S = 0.9
 _MOST_DRIFT = 500e-6
 
@@ -16,7 +17,7 @@ class SampleClock:
     """Stamps chunks from the sample count, so that stamps carry none of the jitter of arrival times.
 
     A sound card's clock drifts from the system's, so the stamps are slewed towards the promptest recent arrival.
-    After the first second, they step only when samples were lost unseen.
+    After the first second, they step only when samples were lost unseen, or when a backlog had made them late.
     """
 
     def __init__(self) -> None:

@@ -30,6 +30,13 @@ def test_a_slow_start_is_made_up_for_at_once():
     assert stamps(starts, 0.045 * (starts < 0.2))[5:] == pytest.approx(starts[5:], abs=1e-6)
 
 
+@given(st.floats(1, 3), st.floats(0.02, 0.049))
+def test_a_long_backlog_at_the_start_leaves_no_lasting_error(backlog_s, gain_s):
+    starts = np.arange(200) * CHUNK_S
+    delays = np.maximum(backlog_s - gain_s * np.arange(200), 0)
+    assert stamps(starts, delays)[160:] == pytest.approx(starts[160:], abs=0.015)
+
+
 @pytest.mark.parametrize(("count", "error_s"), [(10, 1e-6), (50, 1e-3)])
 def test_a_stall_that_loses_nothing_leaves_no_gap(count, error_s):
     starts = np.arange(100) * CHUNK_S
@@ -38,7 +45,7 @@ def test_a_stall_that_loses_nothing_leaves_no_gap(count, error_s):
     assert stamps(starts, delays) == pytest.approx(starts, abs=error_s)
 
 
-@pytest.mark.parametrize("jump_s", [-3600, -0.2, 0.2, 3600])
+@pytest.mark.parametrize("jump_s", [-3600, -0.2, -0.02, 0.02, 0.2, 3600])
 def test_stamps_step_when_the_clock_is_set_or_samples_vanish(jump_s):
     starts = 5000 + np.arange(100) * CHUNK_S + jump_s * (np.arange(100) >= 50)
     assert stamps(starts, 0)[70:] == pytest.approx(starts[70:], abs=1e-6, rel=0)
