@@ -57,8 +57,7 @@ class HeadTurnNode:
         if isinstance(settings, PoseSettings):
             self._pose.settings = settings
         elif isinstance(settings, TurnSettings):
-            self._turner.settings = settings
-            self._turner._forget()
+            self._turner.change(settings)
 
     def _hear(self, message: DoaArray) -> None:
         stamp_s, self._frame = stamp_seconds(message.header.stamp), message.header.frame_id

@@ -1,5 +1,6 @@
 """Audio in; directions, markers and talkers' transforms out."""
 
+import ctypes
 import math
 import time
 from dataclasses import asdict
@@ -62,9 +63,16 @@ class LocalizerNode:
         )
         self._poses = [one for one in node.subscriptions if one.msg_type in (TFMessage, JointState)]
         node.create_subscription(Bool, "robot_speaking", self._set_speaking, 10)
-        self._more_work = node.create_guard_condition(self._work)
         self._audio = AudioSubscriber(node, self._hear)
         self._log.info(f"listening on {self._audio.topics}, with model {settings.model} and head {settings.head}")
+
+    def serve(self, runner: Runner) -> None:
+        """Callbacks have their turn between any two chunks of a backlog."""
+        _return_memory()
+        while True:
+            runner.spin_once(0 if self._backlog else math.inf)
+            if self._backlog:
+                self._work()
 
     def _set_speaking(self, message: Bool) -> None:
         self._robot_speaking = message.data
@@ -109,7 +117,7 @@ class LocalizerNode:
             time.sleep(_MOMENT_S)
 
     def _work(self) -> None:
-        """Localise one chunk, and come back for the next once other callbacks have had their turn."""
+        """Localise one chunk."""
         # On simulated time nothing is ever too old, so chunks stay in the subscription and no backlog forms.
         if self._switch.is_on and not self._node.get_clock().ros_time_is_active:
             self._gather()
@@ -123,8 +131,6 @@ class LocalizerNode:
             self._core.skip_to(chunk.stamp_s)
             self._has_skipped = False
         self._localize(chunk)
-        if self._backlog:
-            self._more_work.trigger()
 
     def _localize(self, chunk: Heard) -> None:
         catch_up(self._poses)
@@ -149,6 +155,7 @@ class LocalizerNode:
         self._status.report(update.problem, update.warnings)
         if update.notice:
             self._log.info(update.notice)
+            _return_memory()
         if update.sources and self._markers.get_subscription_count():
             self._markers.publish(to_markers(header, update.sources, self._distance_m))
         if update.sources and self._transforms:
@@ -182,10 +189,10 @@ class LocalizerNode:
         return f"no audio arrives on {self._audio.topics}: start or enable capture_node, or remap audio_stamped"
 
 
-def _serve(runner: Runner) -> None:
-    LocalizerNode(runner.node)
-    runner.spin()
+def _return_memory() -> None:
+    """Preparing a head takes 70 MB for a moment, which glibc would keep for good."""
+    ctypes.CDLL(None).malloc_trim(0)
 
 
 def main() -> int:
-    return run("localizer_node", _serve)
+    return run("localizer_node", lambda runner: LocalizerNode(runner.node).serve(runner))

@@ -1,4 +1,4 @@
-"""Messages that wait in a subscription. rclpy's executor takes one from each in turn, so busy topics fall behind."""
+"""Messages that wait in a subscription. An executor takes one from each in turn, so busy topics fall behind."""
 
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -7,7 +7,7 @@ from rclpy.subscription import Subscription
 
 
 def waiting(subscription: Subscription) -> Iterator[Any]:
-    """Take them as the executor does, for lack of a public way, and never more than the queue holds."""
+    """Take them as rclpy's executor does, for lack of a public way, and never more than the queue holds."""
     for _ in range(subscription.qos_profile.depth):
         with subscription.handle:
             taken = subscription.handle.take_message(subscription.msg_type, subscription.raw)

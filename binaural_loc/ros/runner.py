@@ -8,12 +8,12 @@ from collections.abc import Callable
 
 import rclpy
 from rclpy.exceptions import NameValidationException
-from rclpy.executors import SingleThreadedExecutor
 from rclpy.impl.implementation_singleton import rclpy_implementation
 from rclpy.logging import get_logger
 from rclpy.signals import SignalHandlerOptions
 
 from binaural_loc.errors import InputError
+from binaural_loc.ros.executor import Executor
 from binaural_loc.ros.parameter_files import check_addressing, explain_refusal, given_files
 from binaural_loc.ros.times import now_s
 
@@ -43,22 +43,21 @@ class Runner:
         self.node = rclpy.create_node(name)
         for file in given_files(sys.argv):
             check_addressing(file, self.node.get_fully_qualified_name())
-        self._executor = SingleThreadedExecutor()
-        self._executor.add_node(self.node)
+        self._executor = Executor(self.node)
 
     def spin(self, seconds: float = math.inf) -> None:
-        """Serve callbacks for that long on the wall clock; with 0, serve one if it is ready."""
+        """Serve callbacks for that long on the wall clock; with 0, serve a round of those that are ready."""
         deadline = time.monotonic() + seconds
         while True:
-            self.spin_once(max(0.0, min(deadline - time.monotonic(), _SIGNAL_CHECK_S)))
+            self.spin_once(max(0.0, deadline - time.monotonic()))
             if time.monotonic() >= deadline:
                 return
 
     def spin_once(self, seconds: float) -> None:
-        """Serve one callback, waiting at most that long."""
+        """Serve a round of callbacks, waiting at most that long."""
         if self._interrupted:
             raise Interrupted
-        self._executor.spin_once(seconds)
+        self._executor.spin_once(min(seconds, _SIGNAL_CHECK_S))
 
     def spin_until(self, time_s: float) -> None:
         """Serve callbacks for a moment, and on until that time on the node's clock, unless the clock is set back."""
