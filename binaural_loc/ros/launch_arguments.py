@@ -13,6 +13,19 @@ from binaural_loc.errors import InputError
 from binaural_loc.ros.settings import parameters
 from binaural_loc.settings import Setting
 
+LAUNCH_ONLY = (
+    "namespace",
+    "params_file",
+    "use_sim_time",
+    "respawn",
+    "capture",
+    "print",
+    "rviz",
+    "rviz_frame",
+    "simulate",
+    "localize",
+)
+"""The launch arguments that are no setting of a node."""
 _LONGEST_TEXT = 1000
 
 

@@ -11,22 +11,10 @@ from launch.substitutions import LaunchConfiguration
 from launch_ros.actions import Node
 
 from binaural_loc.errors import InputError
-from binaural_loc.ros.launch_arguments import as_text, given_parameters, refuse_misspelt
+from binaural_loc.ros.launch_arguments import LAUNCH_ONLY, as_text, given_parameters, refuse_misspelt
 from binaural_loc.ros.settings import NODES, FrameSettings, parameters
 
 SHARE = Path(get_package_share_directory("binaural_loc"))
-_ARGUMENTS = (
-    "namespace",
-    "params_file",
-    "use_sim_time",
-    "respawn",
-    "capture",
-    "print",
-    "rviz",
-    "rviz_frame",
-    "simulate",
-    "localize",
-)
 
 
 def flag(name: str, default: bool, description: str) -> DeclareLaunchArgument:
@@ -46,7 +34,7 @@ def arguments(*nodes: str) -> list[Action]:
     def check(context: LaunchContext) -> None:
         if "binaural_loc" in sys.argv:  # Otherwise the command's arguments belong to a launch file that includes this.
             given = [argument.partition(":=")[0] for argument in context.argv]
-            refuse_misspelt(given, [*_ARGUMENTS, *parameters(*NODES)])
+            refuse_misspelt(given, [*LAUNCH_ONLY, *parameters(*NODES)])
         for node in nodes:
             _values(context, node)
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
+import yaml
 
 ROOT = Path(__file__).parents[2]
 PACKAGE = ROOT / "binaural_loc"
@@ -45,6 +46,7 @@ def test_the_wheel_has_the_manifests_version_and_asks_for_torch_only_to_train(in
     (path,) = installed.glob("*.dist-info/METADATA")
     metadata = email.message_from_string(path.read_text())
     assert metadata["Version"] == ElementTree.parse(ROOT / "package.xml").findtext("version")
+    assert metadata["Version"] == yaml.safe_load((ROOT / "CITATION.cff").read_text())["version"]
     assert [line.partition(";")[2] for line in metadata.get_all("Requires-Dist") if "torch" in line] == [
         ' extra == "train"'
     ]
@@ -63,3 +65,17 @@ def test_the_wheel_localizes_without_ros_or_torch(installed):
         check=True,
     )
     assert any(json.loads(line)["sources"] for line in done.stdout.splitlines())
+
+
+def test_every_command_of_the_wheel_gives_help_without_numpy(installed):
+    code = """
+import sys
+sys.modules.update(numpy=None)
+from typer.main import get_command
+from binaural_loc.cli import app
+for name in get_command(app).commands:
+    app([name, "--help"], standalone_mode=False)
+"""
+    done = subprocess.run([sys.executable, "-c", code], cwd=installed, capture_output=True, check=True, text=True)
+    for name in ("localize", "doctor", "calibrate", "simulate", "train", "evaluate", "cues"):
+        assert f" {name} [OPTIONS]" in done.stdout
