@@ -22,6 +22,8 @@ _RANGES = {
 _NEEDED = ("start_s", "end_s", "azimuth_deg")
 _SPELLINGS = {name.partition("_")[0]: name for name in _RANGES}
 _TITLE_ROWS = 50
+_COMMENT = re.compile(r"#(?!##+$|[^\Wa-z]+(/\w+)?[!?]$|N/?[AV]$)")
+"""A spreadsheet's errors, such as #REF!, #N/A and ####, are no comments."""
 _NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE)
 
 
@@ -62,7 +64,7 @@ def _rows(text: str) -> Iterator[Row]:
     marks: set[str] = set()
     for cells in reader:
         cells = [cell.strip() for cell in cells]  # noqa: PLW2901
-        if not any(cells) or cells[0].startswith("#") or (cells[0][:1].isalpha() and _names(cells) == names):
+        if not any(cells) or _COMMENT.match(cells[0]) or (cells[0][:1].isalpha() and _names(cells) == names):
             continue
         try:
             if any(cells[len(names) :]):

@@ -10,13 +10,15 @@ from binaural_loc.arrays import Array
 WINDOW = 512
 QUIET_SHARE = 0.2
 """The noise is measured in this share of the frames, the quietest."""
+OVERSUBTRACTION = 2.5
+"""Times the noise's magnitude. Enough that hardly any bin of noise alone survives to be heard as a tone."""
 
 
 def spectral_subtraction(ears: Array) -> Array:
     """Each ear on its own, as in two unlinked hearing aids: Boll's subtraction of magnitudes, floored at zero."""
 
     def gains(power: Array) -> Array:
-        return np.stack([np.maximum(1 - np.sqrt(2 * _noise(ear) / ear), 0) for ear in power])
+        return np.stack([np.maximum(1 - OVERSUBTRACTION * np.sqrt(_noise(ear) / ear), 0) for ear in power])
 
     return _filtered(ears, gains)
 

@@ -1,6 +1,7 @@
 """Evaluate recordings without ROS."""
 
 import time
+from itertools import islice
 from pathlib import Path
 
 from binaural_loc.audio.bag_files import is_one_bag
@@ -14,6 +15,9 @@ from binaural_loc.evaluation.truth import TableTruth
 from binaural_loc.localizer import Localizer
 from binaural_loc.replay import Player, heard_in_bag, heard_in_file
 from binaural_loc.settings import PoseSettings
+
+BATCH = 100
+"""Messages that are read, then localised, then scored. Taking turns at each would empty the processor's caches."""
 
 
 class Evaluation:
@@ -44,13 +48,14 @@ class Evaluation:
         else:
             raise InputError(f"has no table of the truth: give --truth FILE, or add {path.with_suffix('.csv')}")
         cpu_s = 0.0
-        for role, item in items:
-            session.take(role, item)
+        while batch := list(islice(items, BATCH)):
             before_s = time.thread_time()
-            updates = player.take(role, item)
+            answers = [player.take(role, item) for role, item in batch]
             cpu_s += time.thread_time() - before_s
-            for update in updates:
-                session.report(update)
+            for (role, item), updates in zip(batch, answers, strict=True):
+                session.take(role, item)
+                for update in updates:
+                    session.report(update)
         for update in player.finish():
             session.report(update)
         scores = session.finish()

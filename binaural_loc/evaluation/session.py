@@ -74,9 +74,7 @@ class Session:
     def _hear(self, chunk: Chunk) -> None:
         self._newest = chunk
         self._loudness.hear(pick_ears(chunk.pcm.samples, self._channels), chunk.pcm.sample_rate, chunk.stamp_s)
-        # A second's updates at a time, which is quicker than taking turns with the model.
-        if self._waiting and self._waiting[0].time_s < chunk.stamp_s - PATIENCE_S - 1:
-            self._score(chunk.stamp_s - PATIENCE_S, chunk.frame)
+        self._score(chunk.stamp_s - PATIENCE_S, chunk.frame)
 
     def _score(self, until_s: float, frame: str) -> None:
         while self._waiting and self._waiting[0].time_s <= until_s:
