@@ -155,7 +155,8 @@ def make_trainer(settings: TrainingSettings, folder: Path) -> lightning.Trainer:
         logger=CSVLogger(folder, name="log"),
         callbacks=[
             TQDMProgressBar(refresh_rate=10),
-            EarlyStopping("validation", patience=settings.patience),
+            # A resumed run first ends its old epoch again, with no validation to check.
+            EarlyStopping("validation", patience=settings.patience, check_on_train_epoch_end=False),
             ModelCheckpoint(folder, "last", enable_version_counter=False, save_on_train_epoch_end=True),
         ],
     )

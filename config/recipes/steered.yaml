@@ -16,9 +16,11 @@ training:
   batch: 10
   splits: [1, 4, 2, 4]
   echoes: 1
-  learning_rate: 0.005
+  learning_rate: 0.0015
+  weight_decay: 0.15
   validate_every: 500
   validation_batches: 16
   patience: 30
 network:
   located_share: 0.2
+  average_share: 0.45
