@@ -97,11 +97,11 @@ def conversation(
         audio[:, start : start + size + RATE] += heard / (heard[:, :size].std() + 1e-9)
         turns.append((start / RATE, min(start + size, length) / RATE, direction))
         start += size + int(rng.uniform(0.2, 0.8) * RATE)
-    audio = audio[:, :length] + _under(room.diffuse(library.ambience, length, rng), rng.uniform(10, 30))
+    audio = audio[:, :length] + under(room.diffuse(library.ambience, length, rng), rng.uniform(10, 30))
     if rng.random() < 0.5:
-        audio += _under(hear(library.machines.excerpt(rng, length), room.seat(rng)[1]), rng.uniform(10, 20))
+        audio += under(hear(library.machines.excerpt(rng, length), room.seat(rng)[1]), rng.uniform(10, 20))
     if rng.random() < 0.25:
-        audio += _under(np.arange(length) * 50 / RATE % 1 - 0.5, rng.uniform(10, 20))
+        audio += under(np.arange(length) * 50 / RATE % 1 - 0.5, rng.uniform(10, 20))
     return recorded(audio, rng.uniform(-2, 2), rng), turns
 
 
@@ -111,7 +111,7 @@ def recorded(audio: Array, unequal_db: float, rng: Rng) -> Array:
     return np.ascontiguousarray(audio.T * (16_000 / np.abs(audio).max()), np.int16)
 
 
-def _under(sound: Array, decibels: float) -> Array:
+def under(sound: Array, decibels: float) -> Array:
     return unit_power(sound) * np.float32(10 ** (-decibels / 20))
 
 

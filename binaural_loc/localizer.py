@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from copy import deepcopy
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -38,7 +39,7 @@ class Localizer:
         sample_rate: int,
         settings: LocalizerSettings | None = None,
         *,
-        head: str | Head | None = None,
+        head: str | Path | Head | None = None,
         sources: int | None = None,
         **changes: Any,
     ) -> None:

@@ -4,6 +4,7 @@ import difflib
 import math
 from dataclasses import dataclass, field, fields, replace
 from numbers import Integral, Real
+from pathlib import PurePath
 from typing import Any, TypeVar, get_args, get_origin
 
 from binaural_loc.errors import InputError
@@ -53,7 +54,7 @@ _KINDS: dict[type, tuple[Any, str]] = {
     bool: (bool, "true or false"),
     int: (Integral, "a whole number"),
     float: (Real, "a number"),
-    str: (str, "text"),
+    str: ((str, PurePath), "text"),
 }
 
 

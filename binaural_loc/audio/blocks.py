@@ -13,6 +13,11 @@ from binaural_loc.errors import InputError
 LOWEST_RATE, HIGHEST_RATE = 8_000, 192_000
 
 
+def check_rate(rate: float) -> None:
+    if not LOWEST_RATE <= rate <= HIGHEST_RATE:
+        raise InputError(f"the sample rate is {rate!r}: use audio from {LOWEST_RATE} to {HIGHEST_RATE} Hz")
+
+
 @dataclass(frozen=True)
 class Block:
     end_s: float
@@ -26,8 +31,7 @@ class Block:
 
 class BlockCutter:
     def __init__(self, rate: float, hop: int) -> None:
-        if not LOWEST_RATE <= rate <= HIGHEST_RATE:
-            raise InputError(f"the sample rate is {rate!r}: use audio from {LOWEST_RATE} to {HIGHEST_RATE} Hz")
+        check_rate(rate)
         self.rate, self._hop = round(rate), hop
         self._resampler = Resampler(self.rate, hop)
         self._buffer = np.zeros((2, self._resampler.history + self._resampler.frames_before(1)), np.float32)

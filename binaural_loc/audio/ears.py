@@ -22,6 +22,8 @@ def pick_ears(samples: ArrayLike, channels: tuple[int, ...], corrupt: float = 0.
         raise InputError(f"the audio has no channel {max(channels)}: choose two channels from 0 to {count - 1}")
     ears = np.array([samples[:, channel] for channel in channels])
     if ears.dtype.kind == "f":
-        return np.where(abs(ears) <= np.float64(LOUDEST), ears, corrupt).astype(np.float32, copy=False)
+        if not float(abs(ears).max(initial=0)) <= LOUDEST:
+            ears[~(abs(ears) <= np.float64(LOUDEST))] = corrupt
+        return ears.astype(np.float32, copy=False)
     full_scale = 2.0 ** (8 * min(ears.itemsize, 4) - 1)
     return np.asarray(ears / full_scale - (ears.dtype.kind == "u"), np.float32).clip(-LOUDEST, LOUDEST)

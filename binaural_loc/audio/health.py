@@ -23,8 +23,9 @@ UNEVEN = {
 UNEVEN_DB, UNBALANCED_DB = 8.0, 14.0
 """A head shades low frequencies by up to about 6 dB."""
 _BALANCE_SECONDS = 3
-_DEAD_RATIO = 10 ** (-50 / 10)
+DEAD_DB = 50
 """No head shades an ear this much."""
+_DEAD_RATIO = 10 ** (-DEAD_DB / 10)
 _PATIENCE_S = {SILENT: (3.0, 30.0), DEAD_LEFT: (0.5, 0.5), DEAD_RIGHT: (0.5, 0.5), DUPLICATED: (0.5, 3.0)}
 """How long a symptom lasts before it is a fault: at the start, and once the channels have been seen to work.
 

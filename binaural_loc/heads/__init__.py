@@ -1,5 +1,6 @@
 """What a head does to sound: a SOFA file, a sphere, a bare pair or the average human."""
 
+from os.path import expanduser, isfile
 from pathlib import Path
 
 import numpy as np
@@ -25,8 +26,8 @@ def load_head(spec: str | Path) -> Head:
         raise InputError("head 'auto' can only listen, not be simulated or trained on; name a head, such as human")
     if word in {"pair", "sphere"}:
         return (Pair if word == "pair" else Sphere)(_metres(word, size))
-    path = Path(spec).expanduser()
-    if not path.is_file():
+    path = Path(expanduser(spec))  # noqa: PTH111 - pathlib raises for an unknown user, or a name that is too long.
+    if not isfile(path):  # noqa: PTH113
         raise InputError(f"head '{spec}' is not a file; use human, pair:METRES, sphere:METRES or a SOFA file")
     from binaural_loc.heads.sofa import read_sofa
 

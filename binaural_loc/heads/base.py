@@ -6,7 +6,6 @@ from typing import Literal
 import numpy as np
 
 from binaural_loc.arrays import RATE, Array
-from binaural_loc.geometry import even_directions
 
 Kind = Literal["human", "pair", "sphere", "measured"]
 
@@ -39,10 +38,6 @@ class Head(ABC):
         edge = np.sin(np.pi / 2 * np.clip((RATE / 2 - frequencies) / 500, 0, 1))
         spectra = self.response(directions, frequencies) * edge * delay(np.array(LEAD / RATE), frequencies)
         return np.fft.irfft(spectra).astype(np.float32)
-
-    def diffuse_covariance(self, frequencies: Array) -> Array:
-        """(frequencies, ears, ears): what sound from all sides at once looks like."""
-        return covariance(self.response(even_directions(600), frequencies))
 
 
 def covariance(responses: Array) -> Array:

@@ -56,16 +56,20 @@ def read_sofa(path: Path) -> Measured:
     positions, responses, rate, delays = read_measurements(path)
     keep = _distinct(positions, np.abs(responses).max(-1).min(-1) > 0)
     directions = positions[keep] / np.linalg.norm(positions[keep], axis=1, keepdims=True)
-    if len(keep) < 5 or directions[:, 1].max() < 0.7 or directions[:, 1].min() > -0.7:
-        raise InputError(
-            f"{path} has too few directions with sound in both ears; "
-            "measure at least 5, reaching 45 degrees to each side"
-        )
+    check_coverage(directions, str(path))
     head = Measured(str(path), directions, _direct_sound(responses[keep], rate, delays[keep]))
     _check_delays(head)
     with h5py.File(path, "r") as file, suppress(OSError):
         head.channels = tuple(map(int, re.findall(r"\d{1,4}", _text(file, CHANNELS))))
     return head
+
+
+def check_coverage(directions: Array, name: str) -> None:
+    if len(directions) < 5 or directions[:, 1].max() < 0.7 or directions[:, 1].min() > -0.7:
+        raise InputError(
+            f"{name} has too few directions with sound in both ears; "
+            "measure at least 5, reaching 45 degrees to each side"
+        )
 
 
 def _text(owner: h5py.HLObject, name: str) -> str:

@@ -46,12 +46,12 @@ class ModelFile:
                 raise ValueError(f"it works at {about['rate']} Hz, not {RATE}")
             if not all(np.isfinite(weight).all() for weight in weights.values()):
                 raise ValueError("some weights are not finite")
+            return cls(path, about, weights, {name: graph.tobytes() for name, graph in graphs.items()})
         except InputError:
             raise
         except Exception as error:  # A damaged archive raises whatever its decompressor or parser does.
             reason = " ".join(str(error).split())[:200] or type(error).__name__
             raise InputError(f"cannot use {path} as a model ({reason}); {CURE}") from error
-        return cls(path, about, weights, {name: graph.tobytes() for name, graph in graphs.items()})
 
     def write(self) -> None:
         """Write the file whole, or not at all."""

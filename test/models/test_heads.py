@@ -11,6 +11,7 @@ from binaural_loc.arrays import RATE
 from binaural_loc.errors import InputError
 from binaural_loc.heads import load_head
 from binaural_loc.heads.average import average_head
+from binaural_loc.heads.base import covariance
 from binaural_loc.heads.measured import Measured, arrival_times
 from binaural_loc.simulation.rigs import lopsided_shell
 
@@ -63,7 +64,7 @@ def test_a_sphere_obeys_its_limits():
 
 
 def test_diffuse_sound_at_a_pair_has_the_coherence_of_theory():
-    coherence = load_head("pair:0.1").diffuse_covariance(FREQUENCIES)[:, 0, 1]
+    coherence = covariance(load_head("pair:0.1").response(geometry.even_directions(600), FREQUENCIES))[:, 0, 1]
     np.testing.assert_allclose(coherence, np.sinc(2 * FREQUENCIES * 0.1 / 343), atol=0.01)
 
 

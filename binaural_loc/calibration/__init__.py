@@ -1,0 +1,1 @@
+"""A head from recordings, and the checks of its wiring."""
