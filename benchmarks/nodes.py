@@ -11,6 +11,7 @@ It needs PulseAudio, and Jazzy or later for the times at which messages were sen
 import argparse
 import itertools
 import os
+import re
 import signal
 import sys
 import tempfile
@@ -37,7 +38,7 @@ from binaural_loc.arrays import Array
 from binaural_loc.msg import DoaArray
 from binaural_loc.ros.capture_node import DEMO
 
-RATE, CHUNK_S, WARM_UP_S, DRIFT = 48000, 0.05, 20, 200e-6
+RATE, CHUNK_S, WARM_UP_S, DRIFT = 48000, 0.05, 15, 200e-6
 
 
 def demo() -> Array:
@@ -55,6 +56,17 @@ def cpu_s(pid: int) -> float:
 
 def resident_mb(pid: int) -> float:
     return int(Path(f"/proc/{pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGESIZE") / 1e6
+
+
+def distinct_mb(pids: list[int]) -> float:
+    """What these processes hold together, with a library that several of them map counted once."""
+    own_kb, mapped_kb = 0, {}
+    pattern = re.compile(r"^\w+-\w+ \S+ (\S+ \S+ \S+).*?^Rss: +(\d+).*?^Anonymous: +(\d+)", re.MULTILINE | re.DOTALL)
+    for pid in pids:
+        for part_of_file, resident, anonymous in pattern.findall(Path(f"/proc/{pid}/smaps").read_text()):
+            own_kb += int(anonymous)
+            mapped_kb[part_of_file] = max(mapped_kb.get(part_of_file, 0), int(resident) - int(anonymous))
+    return (own_kb + sum(mapped_kb.values())) * 1024 / 1e6
 
 
 def watch(graph: Graph, kind: Any, topic: str, keep: Callable[[Any], Any] = seconds) -> list[tuple[Any, float]]:
@@ -97,7 +109,8 @@ def cost(graph: Graph, microphone: VirtualMicrophone, folder: Path, duration_s: 
     memory = [resident_mb(pid) for pid in pids]
     for name, share, megabytes in zip(names, shares, memory, strict=True):
         print(f"{name:16} {share:5.2f}% of a core {megabytes:5.0f} MB")
-    print(f"ours: {shares[:3].sum() / shares[3:].sum():.2f} times the bare nodes' CPU, {sum(memory[:3]):.0f} MB")
+    print(f"ours: {shares[:3].sum() / shares[3:].sum():.2f} times the bare nodes' CPU")
+    print(f"ours: {sum(memory[:3]):.0f} MB, or {distinct_mb(pids[:3]):.0f} MB with shared libraries counted once")
 
     for name, (audio, doas) in seen.items():
         (stamps, sent), answers = np.transpose(audio), np.array([doa for doa in doas if doa[1] > start_s])
@@ -149,14 +162,18 @@ def faults(graph: Graph, microphone: VirtualMicrophone, folder: Path, duration_s
         os.sched_setaffinity(int(thread.name), core)
         os.setpriority(os.PRIO_PROCESS, int(thread.name), 16)
     doas.clear()
+    before_s = cpu_s(rig.localizer.popen.pid)
     try:
         linger(graph, duration_s, rig.talk)
+        share = 100 * (cpu_s(rig.localizer.popen.pid) - before_s) / duration_s
     finally:
         hog.stop(signal.SIGKILL)
     lags = [sent - stamp for (stamp, _), sent in doas]
     values = rig.diagnostics.values("localizer_node")
-    print(f"starved: lag {np.median(lags):.2f} s median, {max(lags):.2f} s at most; of {duration_s:.0f} s, ", end="")
-    print(f"{len(lags) * CHUNK_S:.1f} localised, {values['dropped_s']} dropped and {values['lost_s']} lost")
+    print(f"starved to {share:.1f}% of a core: lag {np.median(lags):.2f} s median, {max(lags):.2f} s at most")
+    print(
+        f"of {duration_s:.0f} s, {len(lags) * CHUNK_S:.1f} localised, {values['dropped_s']} dropped and {values['lost_s']} lost"
+    )
 
 
 def be_a_card(pipe: Path, loop: Array, start_s: float) -> None:
@@ -207,7 +224,7 @@ def soak(graph: Graph, microphone: VirtualMicrophone, folder: Path, duration_s: 
 
 
 def main() -> None:
-    runs = {"cost": (cost, 60), "faults": (faults, 20), "soak": (soak, 1800)}
+    runs = {"cost": (cost, 30), "faults": (faults, 20), "soak": (soak, 1800)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("what", choices=runs)
     parser.add_argument("--seconds", type=float, help="how long to measure")

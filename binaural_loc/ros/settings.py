@@ -24,6 +24,11 @@ class CaptureSettings(Settings):
     file: str = setting("", "A sound file to play in place of the device, or demo for the bundled scene.")
     loop: bool = setting(False, "Whether the file repeats. Otherwise the node ends with it.")
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if 0 < self.sample_rate < 8000:
+            raise InputError(f"sample_rate cannot be {self.sample_rate}: give 8000 Hz or more, or 0 for the device's")
+
 
 @dataclass(frozen=True)
 class ListeningSettings(Settings):

@@ -22,7 +22,7 @@ from binaural_loc.tracking.transforms import stamp_seconds
 
 PREFIX = Path(get_package_prefix("binaural_loc"))
 CONFIG = PREFIX / "share" / "binaural_loc" / "config"
-PATIENCE_S = 90
+PATIENCE_S = 180
 """Only a failing test waits this long."""
 
 

@@ -16,6 +16,7 @@ from tf2_msgs.msg import TFMessage
 from trajectory_msgs.msg import JointTrajectory
 
 from binaural_loc.geometry import wrap
+from binaural_loc.msg import Doa, DoaArray
 from binaural_loc.ros.pose_topics import transform
 from binaural_loc.ros.qos import LATCHED
 from binaural_loc.ros.times import header_at
@@ -152,6 +153,38 @@ def test_a_jump_back_in_time_starts_afresh(graph):
     loop.feed.time_s -= 500
     loop.check_facing()
     assert seconds(loop.feed.doas[-1]) < 600
+
+
+def test_random_poses_and_directions_never_command_past_the_limits(graph):
+    loop, rng = Loop(graph, 60), np.random.default_rng(0)
+    kinds = {"tf": TFMessage, "joint_states": JointState, "doa": DoaArray}
+    publishers = [graph.publisher(kind, topic, subscribers=2) for topic, kind in kinds.items()]
+
+    def numbers(count):
+        return rng.choice([0, 0.7, 0.7, 1, 1, -3, 1e308, math.inf, -math.inf, math.nan], count).tolist()
+
+    def names(count):
+        return rng.choice(["", "neck", "ears", "/head", "base_link", "odom"], count).tolist()
+
+    for _ in range(100):
+        header = header_at(loop.feed.time_s + STEP_S / 2, "ears")
+        frame = transform(header_at(header.stamp.sec, *names(1)), *names(1), numbers(3), 0, 0)
+        turn = frame.transform.rotation
+        turn.x, turn.y, turn.z, turn.w = numbers(4)
+        joints = JointState(header=header, name=names(rng.integers(4)), position=numbers(rng.integers(4)))
+        fields = ("azimuth", "elevation", "confidence", "front_probability", "azimuth_std", "elevation_std")
+        doas = [Doa(id=number, **dict(zip(fields, numbers(6), strict=True))) for number in range(3)]
+        messages = TFMessage(transforms=[frame]), joints, DoaArray(header=header, sources=doas)
+        for publisher, message in zip(publishers, messages, strict=True):
+            publisher.publish(message)
+        loop.run(STEP_S, is_heard=False)
+    assert loop.necks
+    assert all(abs(neck.points[0].positions[0]) <= math.radians(80) + 1e-6 for neck in loop.necks)
+    assert all(abs(base.twist.angular.z) <= math.radians(60) + 1e-6 for base in loop.bases)
+    assert np.isfinite([[target.point.x, target.point.y, target.point.z] for target in loop.targets]).all()
+    start_s = loop.feed.time_s
+    graph.wait(lambda: seconds(loop.feed.doas[-1]) > start_s, loop.feed.send_hiss)
+    assert (loop.turner.stop(), loop.localizer.stop()) == (0, 0)
 
 
 def test_the_service_enables_a_parameter_slows_and_ctrl_c_stops_the_base(graph):

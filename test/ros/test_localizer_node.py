@@ -120,6 +120,7 @@ def test_silence_on_the_topics_is_explained(graph):
         ("localizer_node", {"modle": "srp"}, "did you mean 'model'"),
         ("capture_node", {"file": "BROKEN"}, "broken.bin"),
         ("capture_node", {"sample_rate": "fast"}, "a whole number"),
+        ("capture_node", {"sample_rate": 48}, "8000 Hz or more"),
         ("head_turn_node", {"base_message": "Odometry"}, "TwistStamped or Twist"),
         ("head_turn_node", {"base_topic": "cmd vel"}, "topic name"),
     ],

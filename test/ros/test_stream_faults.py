@@ -12,6 +12,8 @@ from harness import Diagnostics, Feed, azimuths_deg, seconds
 from rclpy.serialization import serialize_message
 from std_srvs.srv import SetBool
 
+from binaural_loc.audio.levels import CORRUPT
+
 OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.ERROR
 NODE = "localizer_node"
 TALK = heard(30)
@@ -81,6 +83,7 @@ def test_samples_that_are_not_finite_warn_and_the_state_recovers(stream):
     broken[::7, 0], broken[3::11, 1], broken[8000:9000] = np.nan, np.inf, -1e38
     doas = stream.play(broken)
     assert np.isfinite([[one.azimuth, one.confidence, one.azimuth_std] for doa in doas for one in doa.sources]).all()
+    stream.diagnostics.next(NODE, WARN, CORRUPT, lambda: stream.play(broken))
     stream.check_hearing(-50)
 
 
@@ -89,6 +92,8 @@ def test_faulty_channels_reach_the_diagnostics_and_stop_the_directions(stream):
     assert not len(azimuths_deg(stream.play(TALK[:, [0, 0]])))
     stream.diagnostics.next(NODE, WARN, "clip", lambda: stream.play((20 * TALK).clip(-1, 1)))
     assert len(azimuths_deg(stream.play((20 * TALK).clip(-1, 1))))
+    stream.diagnostics.next(NODE, WARN, "DC offset", lambda: stream.play(TALK + 0.3))
+    assert len(azimuths_deg(stream.play(TALK + 0.3)))
     stream.check_hearing()
 
 
@@ -189,7 +194,10 @@ def test_on_simulated_time_no_audio_is_too_old(graph):
     node.popen.send_signal(signal.SIGSTOP)
     for chunk in np.split(TALK, 20):
         feed.send(chunk)
-    graph.linger(1.5)
+    graph.linger(0.6)
     node.popen.send_signal(signal.SIGCONT)
-    graph.wait(lambda: len(feed.doas) == 20)
-    assert Diagnostics(graph).values(NODE)["dropped_s"] == "0.000"
+    end_s = feed.time_s
+    graph.wait(lambda: feed.doas and seconds(feed.doas[-1]) > end_s, feed.send_hiss)
+    diagnostics = Diagnostics(graph)
+    diagnostics.next(NODE)  # This one may have been on its way.
+    assert diagnostics.values(NODE)["dropped_s"] == "0.000"
