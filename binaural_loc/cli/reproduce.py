@@ -14,7 +14,7 @@ def reproduce(
     recipe: Annotated[str, typer.Argument(help="auralnet, bil, or a YAML file.")],
     out: Annotated[Path, typer.Option(help="A folder for the report, and for results that a later run can reuse.")],
     test_speech: Annotated[Path, typer.Option(help="A folder of dry speech to test on.")],
-    head: Annotated[Path | None, typer.Option(help="For auralnet: the one head, a SOFA file.")] = None,
+    head: Annotated[Path | None, typer.Option(help="A SOFA file: auralnet's one head, or that of bil's rooms.")] = None,
     speech: Annotated[Path | None, typer.Option(help="For auralnet: a folder of other voices to train on.")] = None,
     noise: Annotated[Path | None, typer.Option(help="For auralnet: a folder of ambient noise to train on.")] = None,
     test_noise: Annotated[Path | None, typer.Option(help="For auralnet: other noise to test on.")] = None,
@@ -44,9 +44,8 @@ def reproduce(
 
         if not rooms:
             raise InputError("bil is tested in measured rooms: give --rooms")
-        report = bil.Experiment(settings, [one.resolve() for one in rooms], test_speech.resolve(), out, seed).report(
-            models
-        )
+        experiment = bil.Experiment(settings, [one.resolve() for one in rooms], test_speech.resolve(), out, seed)
+        report = experiment.report(models, head.resolve() if head else None)
     elif settings.get("model") == "auralnet":
         with needing_train_extra():
             from binaural_loc.reproduction import auralnet

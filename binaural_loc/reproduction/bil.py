@@ -30,21 +30,22 @@ PUBLISHED = {"SRP-PHAT": 10.2, "WaveLoc-GTF": 3.0, "WaveLoc-CONV": 2.3, "BiL": 1
 class Experiment:
     def __init__(self, recipe: dict[str, Any], rooms: Sequence[Path], speech: Path, folder: Path, seed: int) -> None:
         self._protocol = BilProtocol().changed(**recipe["protocol"])
-        self._paths, self._speech, self._seed = (
-            [one for room in rooms for one in find_files(room, [".sofa"])],
-            speech,
-            seed,
-        )
+        self._paths = [one for room in rooms for one in find_files(room, [".sofa"])]
+        self._speech, self._seed = speech, seed
         self._store = Store(folder, self._protocol, self._paths, speech, seed)
 
-    def report(self, models: Sequence[str]) -> Report:
-        listeners = {"bil, in-ear noise": ("bil", True)} | {name: (name, False) for name in ("bil", "srp", *models)}
+    def report(self, models: Sequence[str], head: Path | None) -> Report:
+        """With the rooms' own `head`, which WaveLoc was trained on, Table 1 also has `models` that are given it."""
+        listeners: dict[str, tuple[Any, ...]] = {"bil, in-ear noise": ("bil", True)}
+        listeners |= {name: (name, False) for name in ("bil", "srp", *models)}
+        if head:
+            load_head(str(head))  # To refuse a bad one before the long part.
+            listeners |= {f"{name}, head given": (name, False, head) for name in ("srp", *models)}
+        stores = {name: self._store.given(fingerprint(model), *rest) for name, (model, *rest) in listeners.items()}
         noisy, clean = list[Answer](), list[Answer]()
-        for name, (model, ear_noise) in listeners.items():
-            store = self._store.given(fingerprint(model), ear_noise)
-            for room, snr_db, *angles in store.kept("model", partial(self._listened, model, ear_noise))[
-                "answers"
-            ].tolist():
+        for name, listener in listeners.items():
+            kept = stores[name].kept("model", partial(self._listened, *listener))
+            for room, snr_db, *angles in kept["answers"].tolist():
                 if math.isfinite(snr_db):
                     noisy.append(Answer(name, snr_db, *angles))
                 else:
@@ -86,9 +87,11 @@ class Experiment:
             for number, room in enumerate(self._rooms):
                 yield from ((number, place, snr_db) for place in range(len(room.laterals_deg)))
 
-    def _listened(self, model: str, ear_noise: bool) -> dict[str, Array]:
-        listener, answers = load_model(model, load_head("human")), []
+    def _listened(self, model: str, ear_noise: bool, head: Path | None = None) -> dict[str, Array]:
+        listener, answers = load_model(model, load_head(str(head or "human"))), []
         for trial, (number, place, snr_db) in enumerate(self._trials()):
+            if head and math.isfinite(snr_db):
+                continue
             room, rng = self._rooms[number], np.random.default_rng([self._seed, trial])
             ears = room.utterance(place, self._protocol.seconds, snr_db, rng)
             heard = lateral_heard(listener, add_ear_noise(ears, rng) if ear_noise else ears)

@@ -1,3 +1,4 @@
+import csv
 import shutil
 from pathlib import Path
 
@@ -73,8 +74,10 @@ def test_bils_snr_is_the_mean_of_the_ears(tmp_path):
 def test_bils_error_falls_as_the_snr_rises(command):
     changes = "--set=protocol.snrs_db=[-40,20]", "--set=protocol.clean_repeats=1", "--set=protocol.seconds=1"
     data = "--rooms", write_sofa("room.sofa", FRONT), "--test-speech", VOICES
+    data += "--head", write_sofa("head.sofa", even_directions(100))
     assert command("reproduce", "bil", "--out", "out", *data, "--model", "srp", *changes).status == 0
-    rows = [line.split(",") for line in Path("out/report.csv").read_text().splitlines() if line.startswith("srp")]
-    worst, good, clean = (float(row[2]) for row in rows)
-    assert worst > 20 > 8 > max(good, clean)
+    with Path("out/report.csv").open() as file:
+        rows = [row for row in csv.DictReader(file) if row["model"].startswith("srp")]
+    worst, good, clean, head_given = (float(row["rms_error_deg"]) for row in rows)
+    assert worst > 20 > 8 > max(good, clean, head_given)
     assert "listeners, published" in Path("out/report.html").read_text()

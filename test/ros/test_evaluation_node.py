@@ -31,7 +31,9 @@ def without_ros(*arguments):
 def assert_same(page, expected, held_s=0):
     """At the end, the node may still hold audio for a transform that is late."""
     found = json.loads(page.with_suffix(".json").read_text())
-    names = set(FIGURES) - {"cpu_percent", "scored_s"}
+    names = set(FIGURES) - {"cpu_percent", "scored_s", "sector_accuracy"}
+    wrong_s = [(100 - one["sector_accuracy"]) * one["scored_s"] for one in (found, expected)]
+    assert wrong_s[0] == pytest.approx(wrong_s[1], rel=0.03)
     assert {name: found[name] for name in names} == pytest.approx({name: expected[name] for name in names}, abs=0.1)
     assert expected["scored_s"] - held_s <= found["scored_s"] <= expected["scored_s"]
     assert found["notes"][len(found["missed_limits"]) :] == expected["notes"]
