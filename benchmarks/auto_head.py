@@ -55,7 +55,7 @@ def main() -> None:
     for folder in ("--heads", "--rooms"):
         parser.add_argument(folder, type=Path)
     parser.add_argument("--model", default="steered")
-    parser.add_argument("--count", type=int, default=12, help="conversations for each head or room")
+    parser.add_argument("--count", type=int, default=6, help="conversations for each head or room")
     args = parser.parse_args()
     library, rng = Library.read(args.speech, args.noise), np.random.default_rng(0)
     shapes(args.model, library, args.count, rng)

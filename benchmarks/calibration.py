@@ -3,9 +3,10 @@
     OMP_NUM_THREADS=1 python benchmarks/calibration.py --heads HEADS --surrey FOLDER --speech SPEECH --noise NOISE
 
 Each head (the SOFA files of HEADS, and lopsided shells) is calibrated on two minutes in one simulated room, before one
-source 1 to 1.5 m away and 25 to 35 dB over the ambience. Both are 0.8 m or more from the walls and the floor. Directions
-are known to about 2 degrees. The microphones differ by up to 3 dB, of which the true description knows too. Each head is
-tested on 1.5 s of voices in other rooms, all round and within 14 degrees of level, 10 to 30 dB over the ambience.
+source 1 to 1.5 m away and 25 to 35 dB over the ambience. Both are 0.8 m or more from the walls and the floor.
+Directions are known to about 2 degrees. The microphones differ by up to 3 dB, of which the true description knows too.
+Each head is tested on 1.5 s of voices in other rooms, all round, within 14 degrees of level and 10 to 30 dB over the
+ambience.
 
 FOLDER holds one head's SOFA files: `head.sofa` without a room, and others with one. Each room calibrates for the rest.
 """

@@ -2,8 +2,8 @@
 
     OMP_NUM_THREADS=1 python benchmarks/doctor.py --rooms ROOMS --speech SPEECH --noise NOISE
 
-Each recording is what `doctor` asks for: 3 s of the room, then 8 s of a talker 50 to 90 degrees to the left, 15 to 35 dB
-over the ambience. Half are in simulated rooms, on `human`, pairs, balls and shells; half in the measured ROOMS.
+Each recording is what `doctor` asks for: 3 s of the room, then 8 s of a talker 50 to 90 degrees to the left, 15 to
+35 dB over the ambience. Half are in simulated rooms, on `human`, pairs, balls and shells; half in the measured ROOMS.
 """
 
 import argparse

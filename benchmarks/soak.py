@@ -3,8 +3,8 @@
     OMP_NUM_THREADS=1 python benchmarks/soak.py --speech SPEECH --noise NOISE
 
 Ten minutes of conversations (see conversations.py) at bare microphones 12 cm apart repeat, at 48 kHz, with the default
-settings. Chunks of 50 ms are stamped by a clock that runs 200 ppm faster than the sound card, with up to 5 ms of jitter.
-Joint states report a pan of up to 2 degrees. The audio is made by another process, so that it takes no memory here.
+settings. Chunks of 50 ms are stamped by a clock that runs 200 ppm faster than the sound card, with up to 5 ms of
+jitter. Joint states report a pan of up to 2 degrees. Another process makes the audio, so it takes no memory here.
 """
 
 import argparse

@@ -8,8 +8,8 @@ import numpy as np
 from binaural_loc.arrays import Array
 from binaural_loc.audio.spectra import FREQUENCIES, lower_quartile, powers
 
-LOW = slice(0, 7)
-"""125 to 500 Hz."""
+LOW, LOWEST = slice(0, 7), slice(0, 4)
+"""From 125 Hz to 500 and to 310."""
 STANDS_OUT = 30.0
 """How far over its lower quartile a bin must be. Steady noise, such as each microphone's own hiss, seldom is."""
 ENOUGH_BINS = 100
@@ -34,10 +34,10 @@ class Agreement:
         self._phasors += (spectra[0] * spectra[1].conj() * (chosen / np.sqrt(power[0] * power[1]))).sum(0)
         self._counts += chosen.sum(0)
 
-    @property
-    def low_mean(self) -> float:
-        """Near 1 for neighbouring microphones, and near -1 if one is wired the wrong way round."""
-        return float(self._phasors[LOW].real.sum() / max(self._counts[LOW].sum(), 1))
+    def polarity(self, lag_s: float) -> float:
+        """Near 1 for neighbouring microphones, the first this much later, and near -1 if one is inverted."""
+        turn = np.exp(1.4j * np.pi * lag_s * FREQUENCIES[LOWEST])  # Not the whole delay, since echoes have none.
+        return float((self._phasors[LOWEST] * turn).real.sum() / (self._counts[LOWEST].sum() + 10))
 
     @property
     def is_related(self) -> bool | None:

@@ -68,7 +68,7 @@ def calibrate_recording(recording: Recording) -> Calibration:
     balance_db = imbalance_db(spectra(audio))
     notes = [
         f"Learned {len(centres)} directions from {'sweeps' if cues.is_echo_free else 'the onsets of the sound'}.",
-        f"The {'left' if balance_db > 0 else 'right'} microphone is {abs(balance_db):.1f} dB louder, which is absorbed.",
+        f"The {'left' if balance_db > 0 else 'right'} channel is {abs(balance_db):.1f} dB louder, which is absorbed.",
         f"On {patches} directions, each held out of the fit: {_described(ours)}.",
         f"The head human, on the same: {_described(human)}.",
     ]

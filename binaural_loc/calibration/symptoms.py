@@ -13,7 +13,7 @@ WINDOW, FINER = 4096, 8
 """Delays of up to about 100 ms show, in steps of 8 microseconds."""
 CLEAR = 0.1
 """The least share of the phases that must agree on a delay. Unrelated channels reach about 0.06 in one window."""
-ON_LINE_S, LEAST_DRIFT_S = 20e-6, 80e-6
+ON_LINE_S = 25e-6
 
 
 def whitened(audio: Array) -> Array:
@@ -38,21 +38,26 @@ class LagTrack:
     """The largest delay on the straight line through them."""
     slope: float = 0.0
     is_sloping: bool = False
-    """Whether most delays lie on that line, and it is not level."""
+    """Whether that line holds many more of them than any level one."""
 
     @classmethod
     def of(cls, audio: Array) -> "LagTrack":
         left, right = whitened(audio)
         lags_s, clarity = lags(left * right.conj())
-        times_s, lags_s = np.flatnonzero(clarity > CLEAR) * WINDOW / RATE, lags_s[clarity > CLEAR]
+        loudness = audio[:, : len(left) * WINDOW].reshape(2, -1, WINDOW).var(-1).prod(0)
+        chosen = (clarity > CLEAR) & (loudness >= np.quantile(loudness, 0.4))
+        times_s, lags_s = np.flatnonzero(chosen) * WINDOW / RATE, lags_s[chosen]
         if len(lags_s) < 2:
             return cls()
+        # Of the lines through any two delays, take the one that most others lie on. Echoes lie anywhere.
         first, second = np.triu_indices(len(lags_s), 1)
-        slope = np.median((lags_s[second] - lags_s[first]) / (times_s[second] - times_s[first]))
-        line = slope * times_s + np.median(lags_s - slope * times_s)
-        on_line = np.abs(lags_s - line) < ON_LINE_S
-        is_sloping = len(line) > 8 and on_line.mean() > 0.7 and np.ptp(line[on_line]) > LEAST_DRIFT_S
-        return cls(float(np.median(lags_s)), float(np.abs(line).max()), float(slope), bool(is_sloping))
+        slopes = (lags_s[second] - lags_s[first]) / (times_s[second] - times_s[first])
+        lines = lags_s[first, None] + slopes[:, None] * (times_s - times_s[first, None])
+        on_line = max(np.abs(lines - lags_s) < ON_LINE_S, key=np.count_nonzero)
+        on_level = max(np.abs(lags_s[:, None] - lags_s) < ON_LINE_S, key=np.count_nonzero)
+        is_sloping = on_line.sum() > max(7, 0.4 * len(lags_s), 1.6 * on_level.sum())
+        slope = np.polyfit(times_s[on_line], lags_s[on_line], 1)[0]
+        return cls(float(np.median(lags_s)), float(np.abs(lags_s[on_line]).max()), float(slope), bool(is_sloping))
 
 
 def sign_of_processing(audio: Array) -> str | None:

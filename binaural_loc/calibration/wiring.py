@@ -92,4 +92,4 @@ def _pairing(audio: Array, track: symptoms.LagTrack) -> str | None:
         return NO_VOICE if np.isnan(track.median_s) else None
     if not agreement.is_related:
         return health.UNRELATED
-    return INVERTED if agreement.low_mean < -0.3 else None
+    return INVERTED if agreement.polarity(np.nan_to_num(track.median_s)) < -0.25 else None

@@ -30,7 +30,11 @@ SURE, BETTER = 0.05, 0.001
 """The lead in mean log error that it takes to leave the human head, and to change a head that was found."""
 NEAR_HUMAN_M, SURE_IF_NEAR = (0.115, 0.28), 0.018
 """Balls of these sizes sound too much like a human head to gain the whole lead, but odd rooms seldom imitate them."""
-LEAST_SECONDS = 2
+NEAR_EVIDENCE = 450.0
+"""They may do so for a few seconds, so the smaller lead counts only from this much evidence on."""
+WIDEST_PAIR_M = 0.25
+"""Wider pairs have a human head's delays and coherence, and one seat in a real room can pass for them."""
+LEAST_SECONDS = 3
 LEAST_CHANGE = 0.4
 """In steps of width. Less moves no angle enough to be worth loading the model again."""
 DOUBT = 300.0
@@ -148,11 +152,13 @@ class HeadFinder:
     def _decide(self, costs: Array) -> None:
         best = int(costs.argmin())
         shape, width, place = _interpolated(costs, best)
+        if shape == "pair" and width > WIDEST_PAIR_M:
+            return
         if self.name != "human":
             lead = np.interp(self._place, np.arange(len(costs)), costs) - costs[best] - BETTER
         else:
             is_near = shape == "sphere" and NEAR_HUMAN_M[0] < width < NEAR_HUMAN_M[1]
-            lead = costs[-1] - costs[best] - (SURE_IF_NEAR if is_near else SURE)
+            lead = costs[-1] - costs[best] - (SURE_IF_NEAR if is_near and self._evidence > NEAR_EVIDENCE else SURE)
         if lead > 0 and (self.name == "human" or abs(place - self._place) > LEAST_CHANGE):
             is_human = shape == "human" or (shape == "sphere" and LIKE_HUMAN_M[0] < width < LIKE_HUMAN_M[1])
             self.name, self._place = "human" if is_human else f"{shape}:{round(width, 3):g}", place

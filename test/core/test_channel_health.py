@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
 from bursts import azimuths, heard, localizer
+from rooms import in_room
 
 from binaural_loc.arrays import RATE
-from binaural_loc.audio import health
+from binaural_loc.audio import health, levels
 
 HISS = np.random.default_rng(9).standard_normal((4 * RATE, 2))
 
@@ -68,3 +69,37 @@ def test_sound_channels_are_never_blamed(audio):
     updates = [*ears.process(audio), ears.summary()]
     assert azimuths(updates)
     assert not any(update.problem for update in updates)
+
+
+@pytest.mark.parametrize(
+    ("spoil", "problem"),
+    [
+        (lambda x: x * (1, 0) + (0, 0.02) * np.resize(HISS, x.shape), health.UNRELATED),
+        (lambda x: x * (0.1, 1), health.UNBALANCED["left"]),
+    ],
+    ids=["turned to noise", "far weaker"],
+)
+def test_a_channel_that_goes_bad_later_stops_the_directions_until_it_is_mended(spoil, problem):
+    ears, talk = localizer(), in_room("pair:0.15", [30], 5)
+    assert not any(update.problem for update in ears.process(talk))
+    assert {(update.problem, update.sources) for update in ears.process(spoil(talk))[-10:]} == {(problem, ())}
+    mended = ears.process(talk)[-40:]
+    assert not any(update.problem for update in mended)
+    assert np.median(azimuths(mended)) == pytest.approx(30, abs=4)
+
+
+@pytest.mark.parametrize(
+    ("spoil", "warning"),
+    [
+        (lambda x: (10 * x).clip(-1, 1), levels.CLIPPED),
+        (lambda x: x + 0.2, levels.OFFSET),
+        (lambda x: x * (1, 0.3), health.UNEVEN["right"]),
+    ],
+    ids=["clipped", "offset", "uneven"],
+)
+def test_lesser_flaws_warn_for_a_while_and_let_directions_through(spoil, warning):
+    ears = localizer()
+    updates = ears.process(pcm(spoil(heard(30, 3))))
+    assert (updates[-1].problem, updates[-1].warnings) == (None, (warning,))
+    assert np.median(azimuths(updates)) == pytest.approx(30, abs=3)
+    assert not ears.process(heard(30, 7))[-1].warnings
