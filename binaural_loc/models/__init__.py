@@ -1,6 +1,7 @@
 """What runs live, and the shipped weights."""
 
 from collections.abc import Callable
+from os.path import expanduser, isfile
 from pathlib import Path
 
 from binaural_loc.errors import InputError
@@ -20,8 +21,8 @@ def read_model(model: str) -> ModelFile:
     """Shipped weights by name, or a model file."""
     if model.lower() in KINDS:
         return ModelFile.read(Path(__file__).parent / "weights" / f"{model.lower()}.npz")
-    path = Path(model).expanduser()
-    if not path.is_file():
+    path = Path(expanduser(model))  # noqa: PTH111
+    if not isfile(path):  # noqa: PTH113
         raise InputError(f"model '{model}' is not a file; {CURE}")
     return ModelFile.read(path)
 
