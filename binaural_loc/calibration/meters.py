@@ -43,7 +43,7 @@ class Sample:
     @classmethod
     def of(cls, chunks: Iterable[Pcm], longest_s: float = LONGEST_S) -> "Sample":
         """The start of a stream, up to any change of its format."""
-        pieces, frames, form = [], 0, (0, 0)
+        pieces, frames, form = list[Array](), 0, (0, 0)
         for chunk in chunks:
             rate, count = chunk.sample_rate, chunk.samples.shape[1]
             if pieces and ((rate, count) != form or frames >= min(longest_s * rate, MOST_SAMPLES / count)):

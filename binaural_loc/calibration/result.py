@@ -45,7 +45,7 @@ class Calibration:
 
 
 def calibrate_recording(recording: Recording) -> Calibration:
-    is_known = np.isfinite(recording.directions).all(1)
+    is_known = np.isfinite(recording.directions[:, 0])
     warnings = _check_wiring(recording.audio[:, np.repeat(is_known, PIECE)])
     audio = recording.audio - recording.audio.mean(1, keepdims=True)
     audio /= audio.std()

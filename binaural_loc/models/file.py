@@ -46,7 +46,7 @@ class ModelFile:
                 raise ValueError(f"it works at {about['rate']} Hz, not {RATE}")
             if not all(np.isfinite(weight).all() for weight in weights.values()):
                 raise ValueError("some weights are not finite")
-            return cls(path, about, weights, {name: graph.tobytes() for name, graph in graphs.items()})
+            return cls(path, about, weights, {name: _confined(graph.tobytes()) for name, graph in graphs.items()})
         except InputError:
             raise
         except Exception as error:  # A damaged archive raises whatever its decompressor or parser does.
@@ -61,3 +61,11 @@ class ModelFile:
         entries |= {f"weights/{name}": weight.astype(np.float16) for name, weight in self.weights.items()}
         with writing(self.path) as file:
             np.savez_compressed(file, **entries)
+
+
+def _confined(graph: bytes) -> bytes:
+    """Without the key that names a tensor's file. Older ONNX Runtimes follow an absolute path there.
+
+    Protobuf stores text whole, so no spelling escapes this. The new key is as long, and is ignored.
+    """
+    return graph.replace(b"location", b"checksum")

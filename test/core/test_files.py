@@ -155,7 +155,7 @@ def test_a_graph_that_is_no_array_gives_one_line(tmp_path):
 def test_a_graph_reads_no_weights_from_elsewhere(tmp_path, monkeypatch, location):
     onnx = pytest.importorskip("onnx")
     file = read_model("bil")
-    graph, (name, *others) = onnx.load_from_string(file.graphs["step"]), file.about["graph_weights"]["step"]
+    graph, (*others, name) = onnx.load_from_string(file.graphs["step"]), file.about["graph_weights"]["step"]
     (tensor,) = (one for one in graph.graph.initializer if one.name == name)
     del tensor.external_data[:]
     tensor.external_data.add(key="location", value=location.format(tmp_path))
@@ -163,7 +163,7 @@ def test_a_graph_reads_no_weights_from_elsewhere(tmp_path, monkeypatch, location
     about = file.about | {"graph_weights": {"step": others}}
     replace(file, path=tmp_path / "model.npz", about=about, graphs={"step": graph.SerializeToString()}).write()
     monkeypatch.chdir(tmp_path)
-    with pytest.raises(InputError, match="cannot load the 'step' graph"):
+    with pytest.raises(InputError, match="Missing 'location'"):
         load_model("model.npz", load_head("human"))
 
 
