@@ -171,9 +171,7 @@ def faults(graph: Graph, microphone: VirtualMicrophone, folder: Path, duration_s
     lags = [sent - stamp for (stamp, _), sent in doas]
     values = rig.diagnostics.values("localizer_node")
     print(f"starved to {share:.1f}% of a core: lag {np.median(lags):.2f} s median, {max(lags):.2f} s at most")
-    print(
-        f"of {duration_s:.0f} s, {len(lags) * CHUNK_S:.1f} localised, {values['dropped_s']} dropped and {values['lost_s']} lost"
-    )
+    print(f"of {duration_s:.0f} s, {values['dropped_s']} were dropped and {values['lost_s']} lost")
 
 
 def be_a_card(pipe: Path, loop: Array, start_s: float) -> None:
