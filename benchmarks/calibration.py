@@ -171,6 +171,7 @@ def main() -> None:
                 longest_s = max(longest_s, seconds)
         if results:
             report(kind, args.ways, results)
+            print(f"the longest calibration so far took {longest_s:.1f} s of CPU")
     if args.surrey:
         rooms = [MeasuredRoom(path) for path in find_files(args.surrey, [".sofa"]) if path.stem != "head"]
         ways, results = ["talker", "sweeps"], []
@@ -185,7 +186,6 @@ def main() -> None:
             ]
             results.append([errors(args.model, head, tests) for head in heads])
         report("measured rooms", ways, results, has_back=False)
-    print(f"the longest calibration took {longest_s:.1f} s of CPU")
 
 
 if __name__ == "__main__":

@@ -19,7 +19,7 @@ from binaural_loc.heads.shapes import Pair, Sphere
 STEP = 1.07
 PAIRS, SPHERES = 0.03 * STEP ** np.arange(36), 0.05 * STEP ** np.arange(29)
 HUMAN_SIZES = (0.93, 1.0, 1.07)
-LIKE_HUMAN_M = (0.158, 0.202)
+LIKE_HUMAN_M = (0.158, 0.215)
 """Real heads often fit these balls better than they fit the average human."""
 LATERALS = np.arcsin((np.arange(30) + 0.5) / 30)
 """Evenly spread in delay, and over the sphere. Every candidate is symmetric, so the left side is enough."""
