@@ -37,7 +37,7 @@ def installed(tmp_path_factory):
 
 
 def test_the_wheel_holds_every_module_weight_and_recipe(installed):
-    files = [*PACKAGE.rglob("*"), *(PACKAGE / "recipes").iterdir()]
+    files = [*PACKAGE.rglob("*"), *(PACKAGE / "recipes").rglob("*")]
     wanted = {file.relative_to(ROOT) for file in files if file.is_file() and file.suffix != ".pyc"}
     assert {file.relative_to(installed) for file in installed.glob("binaural_loc/**/*") if file.is_file()} == wanted
 
