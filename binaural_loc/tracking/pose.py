@@ -55,7 +55,7 @@ class HeadPose:
     def add_joint_state(self, time_s: float, names: Sequence[str], positions: Sequence[float]) -> None:
         """Take the joints as the robot reports them, in its own signs."""
         for name, position in zip(names, positions, strict=False):
-            if name and name in (self.settings.pan_joint, self.settings.tilt_joint):
+            if name and name in (self.settings.pan_joint, self.settings.tilt_joint) and math.isfinite(position):
                 pan, tilt = self.joint_positions(position, position)
                 timeline, angle = (self._pans, pan) if name == self.settings.pan_joint else (self._tilts, tilt)
                 last = timeline.newest[0] if timeline else angle
