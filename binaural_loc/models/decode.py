@@ -13,13 +13,11 @@ ANYWHERE = np.full(len(POLARS), 1 / len(POLARS))
 
 def peaks(scores: Array, threshold: float, count: int | None, apart: int = 2) -> list[int]:
     """The highest local maxima, more than `apart` places from each other: `count` of them, or all that pass."""
-    if count is None and scores.max() < threshold:
-        return []
     values = [-np.inf, *scores.tolist(), -np.inf]
-    tops = {i for i in range(len(scores)) if values[i] <= values[i + 1] >= values[i + 2]}
-    places = range(len(scores)) if count else [i for i in tops if values[i + 1] >= threshold]
+    places = range(len(scores)) if count else (scores >= threshold).nonzero()[0].tolist()
+    tops = {i for i in places if values[i] <= values[i + 1] >= values[i + 2]}
     found: list[int] = []
-    for place in sorted(places, key=lambda i: (i not in tops, -values[i + 1])):
+    for place in sorted(places if count else tops, key=lambda i: (i not in tops, -values[i + 1], i)):
         if len(found) < (count or MOST_TALKERS) and all(abs(place - other) > apart for other in found):
             found.append(place)
     return found

@@ -20,8 +20,6 @@ class Graph:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.log_severity_level = 4
-        # A graph that asks for weights from elsewhere is sent below a file, where no path can exist.
-        options.add_session_config_entry("session.model_external_initializers_file_folder_path", str(file.path))
         try:
             names = file.about["graph_weights"][name]
             weights = [file.weights[used].astype(np.float32) for used in names]

@@ -17,7 +17,7 @@ from binaural_loc.models.steering import HOP, RINGS, SPAN, steering_tables
 TALKING, LATELY, VOICED, OFFSET, SCALE = range(5)
 """The rows of the network's verdicts."""
 LEAST_SCALE = 0.05
-APPEAR, STAY, RECALL = 0.0, -1.0, -0.4
+APPEAR, STAY, RECALL = 0.1, -0.4, -0.7
 """Logits that a peak needs: to start a talker, to keep one, and to count in a recap."""
 FIRST_WAIT, LONGEST_WAIT = 3, 12
 """Steps between searches of a talker's cone. They double, since each adds less to the evidence than the last."""
@@ -76,7 +76,7 @@ class Steered:
         sums *= kept
         cues *= kept
         for state in recurrent:  # Most cones hold nobody, so their median is the state of an empty one.
-            state += (1 - kept) * (np.median(state, 1, keepdims=True) - state)
+            state[:] += (1 - kept) * (np.median(state, -1, keepdims=True) - state)
 
     def _estimate(self, cone: int) -> tuple[float, float]:
         """The talker's place, in cones from the right, and its expected error."""

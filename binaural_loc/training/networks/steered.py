@@ -8,9 +8,9 @@ from torch import Tensor, nn
 from torch.nn.functional import pad, relu, softplus
 
 from binaural_loc.arrays import RATE
-from binaural_loc.models.steering import BANDS, BINS, CELLS, FRAMES, STRIDE, WINDOW
+from binaural_loc.models.steering import BANDS, BINS, CELLS, FACTORS, FRAMES, STRIDE, WINDOW
 from binaural_loc.training.networks.polar import CUES, WEIGHINGS, PolarNetwork
-from binaural_loc.training.networks.running import running_means
+from binaural_loc.training.networks.running import recur, running_means
 from binaural_loc.training.networks.spectra import mean_power, short_time_stokes
 from binaural_loc.training.networks.speech import VOICE, SpeechNetwork
 
@@ -20,10 +20,8 @@ ROLES = (1, 1, 1, WEIGHINGS, 3, 2, 3)
 """What the network gives each bin: direct speech or not, two sharpnesses, and weights for four sums."""
 
 
-def bin_features(
-    heard: Tensor, whitening: Tensor, traits: Tensor, past: Tensor
-) -> tuple[Tensor, Tensor, Tensor, Tensor]:
-    """Each bin's features, (1, point) and level; and the next state. None depends on the input's level or direction."""
+def bin_features(heard: Tensor, whitening: Tensor, traits: Tensor, past: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    """Each bin's features; its (1, point, level); and the next state. None depends on the input's level or direction."""
     white = (whitening[:, :, :, None] * heard[:, None]).sum(2)
     total, vector = white.split([1, 3], 1)
     total = total + 1e-7 * mean_power(total, -1)
@@ -41,7 +39,7 @@ def bin_features(
         pad((point[..., 1:] * point[..., :-1]).sum(1, keepdim=True), (1, 0)),
         traits[:, :, None].expand(-1, -1, heard.shape[2], -1),
     ]
-    return torch.cat(features, 1), torch.cat([ones, point], 1), level.clamp(-4, 4), past
+    return torch.cat(features, 1), torch.cat([ones, point, level.clamp(-4, 4)], 1), past
 
 
 class BinNetwork(nn.Module):
@@ -78,10 +76,8 @@ class ConeNetwork(nn.Module):
         batch, steps = evidence.shape[:2]
         now = relu(self.enter(evidence.flatten(0, 1)) + self.from_voice(voice).reshape(-1, WIDTH, 1) + self.place)
         now = now + relu(self.beside(now) + self.across(now))
-        by_time = now.reshape(batch, steps, WIDTH, CELLS).permute(1, 0, 3, 2).reshape(steps, -1, WIDTH)
-        known, state = self.recurrent(by_time, state)
-        known = known.reshape(steps, batch, CELLS, WIDTH).permute(1, 0, 3, 2).reshape(-1, WIDTH, CELLS)
-        known = known + now
+        known, state = recur(self.recurrent, now.unflatten(0, (batch, steps)), state)
+        known = known.flatten(0, 1) + now
         known = known + relu(self.around(known) + self.rivals(known.amax(-1, keepdim=True)))
         return self.leave(known).unflatten(0, (batch, steps)), known.unflatten(0, (batch, steps)), state
 
@@ -150,8 +146,8 @@ class SteeredNetwork(nn.Module):
             (batch, 2, WINDOW - STRIDE),
             (batch, 5, len(MEMORIES_S), BINS),
             (batch, 1, 2 * BANDS * CELLS),
-            (1, batch * CELLS, WIDTH),
-            (1, batch * CELLS, WIDTH),
+            (batch, WIDTH, CELLS),
+            (batch, WIDTH, CELLS),
         ]
         return [*(self.bins.frequency.new_zeros(shape) for shape in shapes), *self.speech.initial_state(batch)]
 
@@ -161,12 +157,12 @@ class SteeredNetwork(nn.Module):
 
         # What each bin says, and how far to trust it.
         heard, tail = short_time_stokes(audio, tail, STRIDE, range(1, BINS + 1))
-        features, point, level, past = bin_features(heard, whitening, traits, past)
+        features, point, past = bin_features(heard, whitening, traits, past)
         (mask, anyone, voice), speech_state = self.speech(heard[:, :1], speech_state)
         direct, trust = self.bins(torch.cat([features, 4 * mask.sigmoid() - 1], 1)).split([1, sum(ROLES) - 1], 1)
-        point, level, trust = (one.transpose(2, 3) for one in (point, level, 6 * trust.sigmoid()))
+        point, trust = (one.transpose(2, 3) for one in (point, 6 * trust.sigmoid()))
         sharp, sharper, root, *weights = trust.split(ROLES[1:], 1)
-        terms = torch.cat([point[:, row : row + 1] * point[:, row:] for row in range(4)], 1)
+        terms = torch.mul(*(point.index_select(1, torch.tensor(rows, device=point.device)) for rows in FACTORS))
         fit = _cells_by_band(terms.flatten(2).transpose(1, 2).unflatten(1, (BINS, -1)) @ quadrics)
 
         # First pass: a vote for the cones that fit, and a plain sum of the fit, which adds up best in heavy noise.
@@ -186,7 +182,7 @@ class SteeredNetwork(nn.Module):
         verdicts, forgetting = second.split([5, 1], 2)
         verdicts = verdicts - pad(softplus(-anyone), (0, 2))[..., None]  # Exported, a log-sigmoid would reach -inf.
 
-        cues = ((root * root)[:, :, None] * torch.cat([point, level], 1)[:, None]).flatten(1, 2)
+        cues = ((root * root)[:, :, None] * point[:, None]).flatten(1, 2)
         result = Heard(
             verdicts, cues, shares, -0.01 - 2 * forgetting[:, :, 0].sigmoid(), first_verdict[:, :, 0], direct
         )
