@@ -68,17 +68,16 @@ class Experiment:
     def report(self, models: Sequence[str], training: bool) -> Report:
         """`models` are scored as they are, with the head given."""
         prints = [fingerprint(model) for model in models]
-        runs: list[tuple[str, TrainingSettings | None]] = [(name, None) for name in VARIANTS if training]
-        if training and (steps := self._protocol.final_steps):
-            runs += [
-                ("AuralNet", self._training.changed(steps=steps, learning_rate=self._protocol.final_learning_rate))
-            ]
+        rate = self._protocol.final_learning_rate
+        rounds = [self._training.changed(steps=steps, learning_rate=rate) for steps in self._protocol.final_steps]
+        runs: list[tuple[str, list[TrainingSettings]]] = [(name, []) for name in VARIANTS]
+        runs += [("AuralNet", rounds)] if rounds else []
         results = {}
-        for name, further in runs:
-            store = self._tests.given(self._protocol.training_scenes, self._training, self._network, further or 0)
+        for name, further in runs if training else ():
+            store = self._tests.given(self._protocol.training_scenes, self._training, self._network, *further or [0])
             kept = store.kept(name, partial(self._trained, name, further))
             said = [from_sectors(one[..., 1:])[one[..., 0] > 0] for one in kept["sectors"]]
-            steps = self._training.steps + (further.steps if further else 0)
+            steps = sum(one.steps for one in (self._training, *further))
             about = {"parameters": int(kept["parameters"]), "steps": steps}
             results[f"{name}, longer" if further else name] = [about | row for row in self._scored(said, said)]
         for model, key in zip(models, prints, strict=True):
@@ -120,13 +119,13 @@ class Experiment:
         scenes = [(trial.audio, trial.directions) for trial in self._trials]
         return training, validation, compute_features(scenes, len(scenes), self._network)
 
-    def _trained(self, name: str, further: TrainingSettings | None) -> dict[str, Array]:
+    def _trained(self, name: str, further: list[TrainingSettings]) -> dict[str, Array]:
         training, validation, test = self._features
         contestant = Contestant(self._network.changed(**VARIANTS[name]), self._seed)
         runs = self._store.given(self._protocol.training_scenes, self._training, self._network)
-        contestant.train(training, validation, self._training, runs.path(name), self._seed)
-        if further:
-            contestant.train(training, validation, further, runs.given(further).path(name), self._seed + 1)
+        for number, settings in enumerate((self._training, *further)):
+            folder = runs.given(*further[:number]).path(name)
+            contestant.train(training, validation, settings, folder, self._seed + number)
         return {"sectors": contestant.predict(test), "parameters": np.array(contestant.parameters)}
 
     def _listened(self, model: str) -> dict[str, Array]:

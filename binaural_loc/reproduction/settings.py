@@ -9,8 +9,8 @@ from binaural_loc.settings import Settings, setting
 class AuralNetProtocol(Settings):
     training_scenes: int = setting(98_136, "Seconds of sound to train on. Each takes 10 kB of memory.", 1, 500_000)
     test_scenes: int = setting(200, "For each number of talkers, SNR and kind of room.", 1, 5000)
-    final_steps: int = setting(0, "Further steps for AuralNet alone, after the runs of equal length.", 0, 10**9)
-    final_learning_rate: float = setting(0.0015, "The highest learning rate of those steps.", 1e-7, 1)
+    final_steps: tuple[int, ...] = setting((), "Further rounds of this many steps, for AuralNet alone.", 1, 10**9)
+    final_learning_rate: float = setting(0.0015, "The highest learning rate in those rounds.", 1e-7, 1)
 
 
 @dataclass(frozen=True)

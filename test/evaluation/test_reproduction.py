@@ -47,7 +47,7 @@ def test_the_grid_fills_the_sectors_as_in_the_paper():
 
 
 def test_auralnets_table_is_made_and_a_second_run_trains_nothing(command):
-    changes = ["protocol.training_scenes=16", "protocol.test_scenes=1", "protocol.final_steps=1", "training.steps=1"]
+    changes = ["protocol.training_scenes=16", "protocol.test_scenes=1", "protocol.final_steps=[1]", "training.steps=1"]
     changes += ["training.batch=4", "training.validation_batches=1", "training.bfloat16=false", "training.muon=false"]
     arguments = ["reproduce", "auralnet", "--out", "out", "--head", write_sofa("head.sofa", even_directions(100))]
     arguments += [f"--{name}={VOICES}" for name in ("speech", "noise", "test-speech", "test-noise")]

@@ -1,9 +1,9 @@
-# AuralNet's Table 1, in half an hour on one core. docs/reproduction.md says how to train for as long as the paper.
+# AuralNet's Table 1, in 45 minutes on one core. docs/reproduction.md says how to train for as long as the paper.
 model: auralnet
 protocol:
   training_scenes: 98136
   test_scenes: 200
-  final_steps: 3000
+  final_steps: [3000, 3600]
   final_learning_rate: 0.0015
 training:
   steps: 1200  # for each of the five networks
