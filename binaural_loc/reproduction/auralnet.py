@@ -74,7 +74,7 @@ class Experiment:
         runs += [("AuralNet", rounds)] if rounds else []
         results = {}
         for name, further in runs if training else ():
-            store = self._tests.given(self._protocol.training_scenes, self._training, self._network, *further or [0])
+            store = self._tests.given(self._protocol.training_scenes, self._training, self._network, *further)
             kept = store.kept(name, partial(self._trained, name, further))
             said = [from_sectors(one[..., 1:])[one[..., 0] > 0] for one in kept["sectors"]]
             steps = sum(one.steps for one in (self._training, *further))
