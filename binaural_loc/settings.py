@@ -146,8 +146,8 @@ class PoseSettings(Settings):
 class TurnSettings(Settings):
     """Whom to face, and how to move."""
 
-    min_confidence: float = setting(0.5, "Talkers of less confidence draw no attention.", 0, 1, live=True)
-    onset_s: float = setting(0.15, "How long someone must talk before the head turns to them.", 0, 10, live=True)
+    min_confidence: float = setting(0.6, "Talkers of less confidence draw no attention.", 0, 1, live=True)
+    onset_s: float = setting(0.1, "How long someone must talk before the head turns to them.", 0, 10, live=True)
     dwell_s: float = setting(1.0, "The least time that the head stays with one talker.", 0, 60, live=True)
     interrupt_s: float = setting(
         3.0, "How long someone must talk over the one being faced to take over.", 0, 600, live=True

@@ -59,9 +59,9 @@
     # Whether to move from the start, or only once ~/enable has been called.
     start_enabled: true
     # Talkers of less confidence draw no attention.
-    min_confidence: 0.5
+    min_confidence: 0.6
     # How long someone must talk before the head turns to them.
-    onset_s: 0.15
+    onset_s: 0.1
     # The least time that the head stays with one talker.
     dwell_s: 1.0
     # How long someone must talk over the one being faced to take over.

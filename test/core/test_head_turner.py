@@ -66,7 +66,7 @@ def test_a_talker_out_of_reach_does_not_swing_the_head():
 def test_ignores_small_errors_brief_sounds_and_faint_ones():
     bench = Bench()
     assert not bench.run(2, {1: 6}).any()
-    assert not np.concatenate([bench.run(1, {}), bench.run(0.1, {2: 60}), bench.run(1, {})]).any()
+    assert not np.concatenate([bench.run(1, {}), bench.run(0.05, {2: 60}), bench.run(1, {})]).any()
     assert not bench.run(2, {3: 60}, confidence=0.3).any()
 
 
