@@ -21,7 +21,7 @@ ROLES = (1, 1, 1, WEIGHINGS, 3, 2, 3)
 
 
 def bin_features(heard: Tensor, whitening: Tensor, traits: Tensor, past: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-    """Each bin's features; its (1, point, level); and the next state. None depends on the input's level or direction."""
+    """Each bin's features, its (1, point, level), and the next state. None depends on the input's gain."""
     white = (whitening[:, :, :, None] * heard[:, None]).sum(2)
     total, vector = white.split([1, 3], 1)
     total = total + 1e-7 * mean_power(total, -1)
