@@ -1,5 +1,6 @@
 """Heads known from impulse responses in some directions, and interpolated between them."""
 
+from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
@@ -44,7 +45,7 @@ class Measured(Head):
     @cached_property
     def arrivals(self) -> Array:
         """(directions, ears): when the sound reaches each ear, in seconds."""
-        return arrival_times(self.responses)
+        return _in_parts(arrival_times, self.responses)
 
     @cached_property
     def _delays(self) -> tuple[Array, Array]:
@@ -74,12 +75,22 @@ class Measured(Head):
         aligned = np.tensordot(self.responses, basis, 1) * delay(-delays, frequencies)
         parts = np.stack([aligned.real, aligned.imag, np.abs(aligned)], 1).reshape(len(aligned), -1)
         mean = parts.mean(0)
-        between = self._likeness(directions)
-        fitted = (between @ (self._inverse @ (parts - mean)) + mean).astype(np.float32)
-        real, imaginary, level = fitted.reshape(len(directions), 3, 2, -1).transpose(1, 0, 2, 3)
-        level = np.maximum(np.maximum(level, np.hypot(real, imaginary) / 2), 1e-9)
-        lags = (between @ lag_weights)[:, None] * (0.5, -0.5)
-        return np.asarray(level * phasor(np.arctan2(imaginary, real)) * delay(lags, frequencies))
+        weights = self._inverse @ (parts - mean)
+
+        def interpolated(some: Array) -> Array:
+            between = self._likeness(some)
+            fitted = (between @ weights + mean).astype(np.float32)
+            real, imaginary, level = fitted.reshape(len(some), 3, 2, -1).transpose(1, 0, 2, 3)
+            level = np.maximum(np.maximum(level, np.hypot(real, imaginary) / 2), 1e-9)
+            lags = (between @ lag_weights)[:, None] * (0.5, -0.5)
+            return np.asarray(level * phasor(np.arctan2(imaginary, real)) * delay(lags, frequencies))
+
+        return _in_parts(interpolated, directions)
+
+
+def _in_parts(work: Callable[[Array], Array], rows: Array) -> Array:
+    """A few hundred directions at a time, so that a dense head needs little scratch memory."""
+    return np.concatenate([work(part) for part in np.array_split(rows, 1 + len(rows) // 256)])
 
 
 def kernel(first: Array, second: Array) -> Array:
