@@ -88,11 +88,17 @@ def _matrices(terms: Array) -> Array:
     return np.stack([np.stack([left, cross], -1), np.stack([cross.conj(), right], -1)], -2)
 
 
+def direct_part(sums: Array, diffuse: Array) -> tuple[Array, Array]:
+    """The unit response in each sum, and how far to trust each of its frequencies, from 0 to 1."""
+    counts = total(sums)[:, 0]
+    return separate(sums + 1e-3 * diffuse, diffuse)[0], counts / (counts + counts.mean() / 10)
+
+
 def _lags(direct: Array, diffuse: Array) -> tuple[Array, Array]:
     """For each sum, how much later the first channel hears, and how clearly that shows from 0 to 1."""
-    counts = total(direct)[:, 0]
-    left, right = separate(direct + 1e-3 * diffuse, diffuse)[0].swapaxes(0, 1)
-    match = (phasor(np.angle(left * right.conj())) * counts / (counts + counts.mean() / 10) @ _STEERING).real
+    responses, weights = direct_part(direct, diffuse)
+    left, right = responses.swapaxes(0, 1)
+    match = (phasor(np.angle(left * right.conj())) * weights @ _STEERING).real
     return LAGS[match.argmax(1)], match.max(1) / len(FREQUENCIES)
 
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from binaural_loc.arrays import Array
-from binaural_loc.calibration.cues import FREQUENCIES, Cues, total
-from binaural_loc.calibration.fit import by_group, diffuse_of, fit_head, group, separate
+from binaural_loc.calibration.cues import FREQUENCIES, Cues
+from binaural_loc.calibration.fit import by_group, diffuse_of, direct_part, fit_head, group
 from binaural_loc.geometry import from_azimuth_elevation, to_azimuth_elevation
 from binaural_loc.heads import Head, load_head
 from binaural_loc.heads.measured import Measured
@@ -28,9 +28,8 @@ class Score:
 def held_out(cues: Cues, directions: Array) -> tuple[Score, Score, int]:
     """The scores of the fit and of `human`, and the number of patches."""
     centres, members = group(directions, PATCH)
-    sums, diffuse = by_group(cues.direct, members), diffuse_of(cues)
-    heard, counts = separate(sums + 1e-3 * diffuse, diffuse)[0], total(sums)[:, 0]
-    weights, folds, ours = counts / (counts + counts.mean() / 10), np.arange(len(centres)) % FOLDS, centres.copy()
+    heard, weights = direct_part(by_group(cues.direct, members), diffuse_of(cues))
+    folds, ours = np.arange(len(centres)) % FOLDS, centres.copy()
     for fold in range(FOLDS):
         kept, tested = folds[members] != fold, folds == fold
         head = Measured("fold", *fit_head(cues[kept], directions[kept])[:2])

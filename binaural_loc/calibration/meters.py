@@ -90,7 +90,7 @@ def read_meters(sample: Sample) -> list[Channel]:
     for number in range(len(sample.raw)):
         originals = [other for other, meter in enumerate(meters) if not meter.is_dead and meter.copy_of is None]
         copied = (other for other in originals if sample.plain_fault((other, number), loudest) == health.DUPLICATED)
-        figures = map(float, (quiet_db[number], loud_db[number], peaks_db[number]))
+        quiet, loud, peak = map(float, (quiet_db[number], loud_db[number], peaks_db[number]))
         flaws = bool(is_dead[number]), next(copied, None), bool(clips[number] > 0.15), bool(has_offset[number] > 0.5)
-        meters.append(Channel(next(figures), next(figures), next(figures), *flaws))
+        meters.append(Channel(quiet, loud, peak, *flaws))
     return meters

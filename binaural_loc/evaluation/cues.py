@@ -116,7 +116,7 @@ def _read(path: Path) -> Array:
     pieces, frames = [], 0
     with open_sound_file(str(path)) as (rate, chunks):
         for chunk in chunks:
-            pieces.append(np.nan_to_num(pick_ears(chunk, (0, 1))))
+            pieces.append(pick_ears(chunk, (0, 1)))
             if (frames := frames + len(chunk)) > LONGEST_S * rate:
                 raise InputError(f"is too long: cut it into pieces of at most {LONGEST_S // 60} minutes")
     if frames < SHORTEST_S * rate:

@@ -22,7 +22,7 @@ RINGS = 5
 """The cones round a talker that are searched for the polar angle."""
 SPAN = 40
 LOADING, BLUR = 0.08, 0.3
-FACTORS = FIRST, SECOND = np.triu_indices(4)
+FIRST, SECOND = np.triu_indices(4)
 """Which two of (1, x, y, z) make each term of a quadratic."""
 
 Part = TypeVar("Part", bound=Any)

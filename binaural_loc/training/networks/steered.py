@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from torch.nn.functional import pad, relu, softplus
 
 from binaural_loc.arrays import RATE
-from binaural_loc.models.steering import BANDS, BINS, CELLS, FACTORS, FRAMES, STRIDE, WINDOW
+from binaural_loc.models.steering import BANDS, BINS, CELLS, FIRST, FRAMES, SECOND, STRIDE, WINDOW
 from binaural_loc.training.networks.polar import CUES, WEIGHINGS, PolarNetwork
 from binaural_loc.training.networks.running import recur, running_means
 from binaural_loc.training.networks.spectra import mean_power, short_time_stokes
@@ -162,7 +162,8 @@ class SteeredNetwork(nn.Module):
         direct, trust = self.bins(torch.cat([features, 4 * mask.sigmoid() - 1], 1)).split([1, sum(ROLES) - 1], 1)
         point, trust = (one.transpose(2, 3) for one in (point, 6 * trust.sigmoid()))
         sharp, sharper, root, *weights = trust.split(ROLES[1:], 1)
-        terms = torch.mul(*(point.index_select(1, torch.tensor(rows, device=point.device)) for rows in FACTORS))
+        one, other = (point.index_select(1, torch.tensor(rows, device=point.device)) for rows in (FIRST, SECOND))
+        terms = one * other
         fit = _cells_by_band(terms.flatten(2).transpose(1, 2).unflatten(1, (BINS, -1)) @ quadrics)
 
         # First pass: a vote for the cones that fit, and a plain sum of the fit, which adds up best in heavy noise.
