@@ -23,10 +23,10 @@ function(install_executable name module destination)
 endfunction()
 
 install_executable(binaural-loc ${PROJECT_NAME}.cli bin)
-file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_NAME}/ros/*_node.py)
+file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_NAME}/ros/nodes/[a-z]*.py)
 foreach(source ${sources})
   get_filename_component(node ${source} NAME_WE)
-  install_executable(${node} ${PROJECT_NAME}.ros.${node} lib/${PROJECT_NAME})
+  install_executable(${node}_node ${PROJECT_NAME}.ros.nodes.${node} lib/${PROJECT_NAME})
 endforeach()
 
 ament_export_dependencies(rosidl_default_runtime)

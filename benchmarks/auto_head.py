@@ -11,12 +11,13 @@ import argparse
 from pathlib import Path
 
 import numpy as np
-from conversations import Library, MeasuredRoom, SimulatedRoom, conversation, lateral_errors_deg
+from conversations import Library, SimulatedRoom, conversation, lateral_errors_deg
 
 from binaural_loc.arrays import RATE
 from binaural_loc.heads import load_head
 from binaural_loc.localizer import Localizer
 from binaural_loc.simulation.ears import Ears
+from binaural_loc.simulation.measured_room import MeasuredRoom
 from binaural_loc.simulation.sounds import find_files
 
 WAIT_S, SECONDS, HUMAN_SECONDS = 10, 15, 30

@@ -13,7 +13,7 @@ from rclpy.executors import ExternalShutdownException, SingleThreadedExecutor
 from rclpy.node import Node
 
 from binaural_loc.msg import Doa, DoaArray
-from binaural_loc.ros.qos import ANY_PUBLISHER
+from binaural_loc.ros.topics.qos import ANY_PUBLISHER
 
 
 def capture(node: Node) -> None:

@@ -20,22 +20,23 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import soundfile
-from conversations import Library, MeasuredRoom, SimulatedRoom, hear, recorded, under
+from conversations import Library, SimulatedRoom, recorded, under
 
 from binaural_loc.arrays import RATE, Array
 from binaural_loc.calibration.recording import by_table
 from binaural_loc.calibration.result import calibrate_recording
 from binaural_loc.calibration.sweeps import sweeps
+from binaural_loc.evaluation.replay import file_stream
 from binaural_loc.geometry import even_directions, from_azimuth_elevation, to_azimuth_elevation
 from binaural_loc.heads import Head, load_head
 from binaural_loc.heads.measured import Measured
+from binaural_loc.io.tables import Row
 from binaural_loc.localizer import Localizer
-from binaural_loc.replay import heard_in_file
 from binaural_loc.simulation.ears import Ears
+from binaural_loc.simulation.measured_room import MeasuredRoom, hear
 from binaural_loc.simulation.rigs import lopsided_shell
 from binaural_loc.simulation.sounds import find_files
 from binaural_loc.simulation.synthetic import Rng
-from binaural_loc.table import Row
 from binaural_loc.tracking.rotations import from_pan_tilt
 
 SECONDS, CLIP, CLEAR_M = 120, 3 * RATE // 2, 0.8
@@ -114,7 +115,7 @@ def calibrated(audio: Array, directions: Array) -> tuple[Head, float]:
     with TemporaryDirectory() as folder:
         soundfile.write(sound := f"{folder}/turn.wav", audio, RATE)
         start = time.process_time()
-        calibrate_recording(by_table(heard_in_file(sound), (0, 1), rows, "")).write(sofa := Path(folder, "head.sofa"))
+        calibrate_recording(by_table(file_stream(sound), (0, 1), rows, "")).write(sofa := Path(folder, "head.sofa"))
         return load_head(sofa), time.process_time() - start
 
 

@@ -1,4 +1,4 @@
-"""Measure tracking and head turning on a simulated robot. docs/tracking.md defines each figure.
+"""Measure tracking and head turning on a simulated robot. docs/results.md defines each figure.
 
 python benchmarks/closed_loop.py --heads HEADS --speech SPEECH --noise NOISE
 """
@@ -132,7 +132,9 @@ def honesty(world: World, trials: int) -> Figures:
             pan = way * math.radians(np.clip((robot.time_s - ONSET_S - 1.5) * SPEED_DEG_S, 0, 20))
             robot.command(pan, 0, 0)
             pose.add_command(robot.time_s, pan, 0, 0)
-            for update in localizer.process(robot.listen(PERIOD_S), pose.reference("ears").orientation_at):
+            for update in localizer.process(
+                robot.listen(PERIOD_S), pose.fixed_frame("ears", robot.time_s).orientation_at
+            ):
                 truth = talker.direction(0) @ robot.orientation
                 if not (source := nearest(update.sources, truth)):
                     continue
@@ -209,6 +211,9 @@ def main() -> None:
     parser.add_argument("--noise", type=Path, required=True, help="a folder; files under 'ambient' come from all sides")
     parser.add_argument("--model", default=LocalizerSettings().model)
     parser.add_argument("--min-confidence", type=float, default=TurnSettings().min_confidence)
+    parser.add_argument(
+        "--open-loop", action="store_true", help="servos without feedback, and no trajectory controller"
+    )
     parser.add_argument("--trials", type=int, default=200)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--suites", nargs="+", choices=list(SUITES), default=list(SUITES))
@@ -222,7 +227,13 @@ def main() -> None:
             rigs = [(Ears(load_head(str(path)), rng), human) for path in find_files(args.heads, [".sofa"])]
         else:
             rigs = [(Ears(load_head(pair), rng), Localizer(RATE, model=args.model, head=pair)) for pair in PAIRS]
-        world = World(rigs, args.speech, args.noise, args.seed, TurnSettings(min_confidence=args.min_confidence))
+        world = World(
+            rigs,
+            args.speech,
+            args.noise,
+            args.seed,
+            TurnSettings(min_confidence=args.min_confidence, open_loop=args.open_loop),
+        )
         for suite in args.suites:
             print(json.dumps({"ears": kind, "suite": suite, **SUITES[suite](world, args.trials)}), flush=True)
 

@@ -19,7 +19,7 @@ from binaural_loc.arrays import RATE, Array
 from binaural_loc.geometry import wrap
 from binaural_loc.simulation.robot import Robot
 from binaural_loc.simulation.robot_demo import demo_robot
-from binaural_loc.simulation.robot_loop import PERIOD_S, Moment, run_loop
+from binaural_loc.simulation.robot_loop import PERIOD_S, LoopStep, run_loop
 
 HEAD = "pair:0.15"
 HEARD, TALKING, SILENT, INK = "#1a6fb5", "#e8821e", "#d0d0d0", "#333333"
@@ -35,7 +35,7 @@ def is_talking(sound: Array, time_s: float) -> bool:
     return bool(sound[max(round(time_s * RATE) - 800, 0) : round(time_s * RATE)].any())
 
 
-def places(moment: Moment) -> list[tuple[float, float, float]]:
+def places(moment: LoopStep) -> list[tuple[float, float, float]]:
     """Azimuth in the room, its standard deviation in degrees, and probability: of each report and its mirror image."""
     found = []
     for source in (source for update in moment.updates for source in update.sources):
@@ -45,7 +45,7 @@ def places(moment: Moment) -> list[tuple[float, float, float]]:
     return found
 
 
-def draw_room(axes: Axes, robot: Robot, moment: Moment) -> None:
+def draw_room(axes: Axes, robot: Robot, moment: LoopStep) -> None:
     for azimuth, std_deg, probability in places(moment):
         middle = 90 + np.degrees(azimuth)
         axes.add_patch(
@@ -63,7 +63,7 @@ def draw_room(axes: Axes, robot: Robot, moment: Moment) -> None:
     axes.axis("off")
 
 
-def draw_history(axes: Axes, robot: Robot, moments: list[Moment], seconds: float) -> None:
+def draw_history(axes: Axes, robot: Robot, moments: list[LoopStep], seconds: float) -> None:
     times = np.array([moment.time_s for moment in moments])
     for index, emitter in enumerate(robot.emitters):
         truth = [np.degrees(emitter.azimuth) if is_talking(emitter.sound, time) else np.nan for time in times]

@@ -4,14 +4,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-import h5py
 import numpy as np
-from scipy.signal import fftconvolve
 
 from binaural_loc.arrays import RATE, Array
 from binaural_loc.geometry import from_azimuth_elevation
 from binaural_loc.simulation.ears import TAPS, Ears
 from binaural_loc.simulation.filters import BLOCK, unit_power
+from binaural_loc.simulation.measured_room import MeasuredRoom, hear
 from binaural_loc.simulation.rooms import Room
 from binaural_loc.simulation.scenes import random_room
 from binaural_loc.simulation.settings import SceneSettings
@@ -58,28 +57,6 @@ class SimulatedRoom:
         clip = sounds.pick(rng)
         one, other = (sounds.layered(rng, length + -length % BLOCK, 1, 3, clip) for _ in range(2))
         return self.ears.diffuse(np.stack([one + other, one - other]))[:, :length]
-
-
-class MeasuredRoom:
-    """A SOFA file of room responses at 16 kHz."""
-
-    def __init__(self, path: Path) -> None:
-        with h5py.File(path) as file:
-            self.responses = file["Data.IR"][:].astype(np.float32)
-            self.directions = from_azimuth_elevation(*np.radians(file["SourcePosition"][:, :2].T))
-
-    def seat(self, rng: Rng) -> tuple[Array, Array]:
-        row = rng.integers(len(self.directions))
-        return self.directions[row], self.responses[row]
-
-    def diffuse(self, sounds: Sounds, length: int, rng: Rng) -> Array:
-        """One recording from four seats, through their responses without the first 50 ms."""
-        clip = sounds.pick(rng)
-        return sum(hear(sounds.layered(rng, length, 1, 1, clip), self.seat(rng)[1][:, 800:]) for _ in range(4))
-
-
-def hear(sound: Array, response: Array) -> Array:
-    return fftconvolve(sound[None], response, axes=1)[:, : len(sound)]
 
 
 def conversation(

@@ -13,15 +13,16 @@ from pathlib import Path
 
 import numpy as np
 import soxr
-from conversations import Library, MeasuredRoom, SimulatedRoom, hear, recorded, under
+from conversations import Library, SimulatedRoom, recorded, under
 from scipy import signal
 
 from binaural_loc.arrays import RATE, Array
 from binaural_loc.audio.pcm import Pcm
-from binaural_loc.calibration.meters import Sample, read_meters
-from binaural_loc.calibration.wiring import diagnose
 from binaural_loc.heads import load_head
+from binaural_loc.health.diagnosis import diagnose
+from binaural_loc.health.meters import Excerpt, read_meters
 from binaural_loc.simulation.ears import Ears
+from binaural_loc.simulation.measured_room import MeasuredRoom, hear
 from binaural_loc.simulation.rigs import lopsided_shell
 from binaural_loc.simulation.sounds import find_files
 
@@ -53,9 +54,9 @@ FAULTS: dict[str, Callable[[Array, Array], tuple[Array, Array]]] = {
 
 
 def remarks(left: Array, right: Array) -> list[str]:
-    sample = Sample.of([Pcm(np.round(32767 * np.stack([left, right], 1)).astype(np.int16), RATE)])
+    sample = Excerpt.of([Pcm(np.round(32767 * np.stack([left, right], 1)).astype(np.int16), RATE)])
     found = diagnose(sample, read_meters(sample), (0, 1), 1)
-    return found.faults + found.warnings
+    return [*found.faults.values(), *found.warnings.values()]
 
 
 def main() -> None:

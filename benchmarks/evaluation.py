@@ -17,7 +17,7 @@ from typing import Any
 
 from rosbags.rosbag2 import Reader, StoragePlugin, Writer
 
-from binaural_loc.audio.bags import typestore
+from binaural_loc.io.bags import typestore
 
 TINY = Path(__file__).parents[1] / "examples" / "tiny_bag"
 TINY_S = 5

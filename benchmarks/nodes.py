@@ -36,7 +36,7 @@ from virtual_microphone import VirtualMicrophone
 
 from binaural_loc.arrays import Array
 from binaural_loc.msg import DoaArray
-from binaural_loc.ros.capture_node import DEMO
+from binaural_loc.ros.nodes.capture import DEMO
 
 RATE, CHUNK_S, WARM_UP_S, DRIFT = 48000, 0.05, 15, 200e-6
 

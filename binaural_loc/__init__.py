@@ -1,7 +1,11 @@
 """Hear where people talk, with two microphones."""
 
+import os
 from pkgutil import extend_path
 from typing import TYPE_CHECKING
+
+# ONNX Runtime reports to its makers, and leaves a device id in the home folder, unless this is set before it loads.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 # In a ROS workspace the generated `binaural_loc.msg` lives in another folder.
 __path__ = extend_path(__path__, __name__)

@@ -14,6 +14,8 @@ from numpy.typing import ArrayLike
 from binaural_loc.arrays import Array
 
 SPEED_OF_SOUND = 343.0
+LONGEST_LAG_S = 1.5e-3
+"""No head delays one ear by more than this."""
 
 LATERAL_STEP = np.pi / 47
 LATERALS: Array = (np.arange(47) - 23) * LATERAL_STEP
@@ -22,6 +24,8 @@ LATERALS: Array = (np.arange(47) - 23) * LATERAL_STEP
 POLAR_STEP = 2 * np.pi / 72
 POLARS: Array = (np.arange(72) + 0.5) * POLAR_STEP
 """The points round each cone. None lies in the plane between front and back."""
+FRONT: Array = np.cos(POLARS) > 0
+"""Which of `POLARS` lie in front of the ears."""
 
 
 def wrap(angle: ArrayLike) -> Array:

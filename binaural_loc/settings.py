@@ -110,6 +110,9 @@ class LocalizerSettings(Settings):
     speaking_tail_s: float = setting(
         0.5, "How long the robot's own speech rings on after it has stopped.", 0, 10, live=True
     )
+    longest_speech_s: float = setting(
+        30.0, "How long one true on robot_speaking holds, unless it is repeated.", 1, 10**6, live=True
+    )
     ignore_azimuths_deg: tuple[float, ...] = setting(
         (),
         "Azimuths in the head's frame, such as that of the robot's loudspeaker, that are never talkers.",
@@ -162,6 +165,9 @@ class TurnSettings(Settings):
     max_pan_deg: float = setting(80.0, "How far the neck turns to the left.", 0, 360, live=True)
     max_look_up_deg: float = setting(30.0, "How far the neck tilts up.", 0, 80, live=True)
     max_look_down_deg: float = setting(20.0, "How far the neck tilts down.", 0, 80, live=True)
+    open_loop: bool = setting(
+        False, "Whether a neck without joint states may be trusted to start at 0, and to be moved by nothing else."
+    )
     stale_s: float = setting(
         0.6, "Everything holds still when the newest directions are older than this.", 0.1, 10, live=True
     )

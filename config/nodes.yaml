@@ -12,12 +12,16 @@
     memory_s: 20.0
     # How long the robot's own speech rings on after it has stopped.
     speaking_tail_s: 0.5
+    # How long one true on robot_speaking holds, unless it is repeated.
+    longest_speech_s: 30.0
     # Azimuths in the head's frame, such as that of the robot's loudspeaker, that are never talkers.
     # ignore_azimuths_deg: []
     # Azimuths in the fixed frame, such as that of a television, that are never talkers.
     # ignore_fixed_azimuths_deg: []
     # How far to each side of an ignored azimuth to ignore.
     ignore_within_deg: 15.0
+    # The microphones' stamped audio. audio_info lies in its namespace.
+    audio_topic: "audio_stamped"
     # The frame between the ears (x forward, y left, z up), for audio that names none.
     frame_id: "ears"
     # The frame to track in. If the transforms lack it, their root is used.
@@ -52,9 +56,9 @@
     head_message: "JointTrajectory"
     # Where speeds for the base go, such as cmd_vel. If empty, the base never turns.
     base_topic: ""
-    # TwistStamped or Twist.
+    # TwistStamped, or Twist, which Nav2 takes up to Jazzy.
     base_message: "TwistStamped"
-    # The base's frame, which a TwistStamped names.
+    # The base's frame, which a TwistStamped names and the neck stands on.
     base_frame: "base_link"
     # Whether to move from the start, or only once ~/enable has been called.
     start_enabled: true
@@ -82,6 +86,8 @@
     max_look_up_deg: 30.0
     # How far the neck tilts down.
     max_look_down_deg: 20.0
+    # Whether a neck without joint states may be trusted to start at 0, and to be moved by nothing else.
+    open_loop: false
     # Everything holds still when the newest directions are older than this.
     stale_s: 0.6
     # What it tells of its motion: transforms, joint_states or nothing.

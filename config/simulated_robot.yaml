@@ -6,3 +6,4 @@
     head_topic: simulated/joint_trajectory
     base_topic: simulated/cmd_vel
     base_frame: simulated_base
+    open_loop: true  # It starts at 0, and nothing else moves it. This matters only with feedback:=nothing.

@@ -7,7 +7,7 @@ from launch.actions import GroupAction, OpaqueFunction, RegisterEventHandler, Se
 from launch.event_handlers import OnProcessExit
 from launch_ros.actions import SetRemap
 
-from binaural_loc.ros.launching import arguments, start
+from binaural_loc.ros.launch.actions import describe, start
 
 
 def nodes(context: LaunchContext) -> list[object]:
@@ -17,6 +17,7 @@ def nodes(context: LaunchContext) -> list[object]:
         # Everything stays in a namespace of its own, so that a robot on the same network hears none of the replay.
         own = f"/evaluation_{os.getpid()}"
         actions += [SetLaunchConfiguration("namespace", own), SetLaunchConfiguration("use_sim_time", "true")]
+        actions += [SetLaunchConfiguration("audio_topic", "audio_stamped")]
         actions += [SetRemap(topic, own + topic) for topic in ("/tf", "/tf_static", "/clock", "/diagnostics")]
         names.append("localizer_node")
     statuses = []
@@ -33,4 +34,4 @@ def nodes(context: LaunchContext) -> list[object]:
 
 
 def generate_launch_description() -> LaunchDescription:
-    return LaunchDescription([*arguments("evaluation_node", "localizer_node"), OpaqueFunction(function=nodes)])
+    return describe([], ["evaluation_node", "localizer_node"], OpaqueFunction(function=nodes))

@@ -4,7 +4,7 @@ from launch import LaunchDescription
 from launch.actions import GroupAction, IncludeLaunchDescription, SetLaunchConfiguration
 from launch.launch_description_sources import PythonLaunchDescriptionSource
 
-from binaural_loc.ros.launching import SHARE, arguments, flag, start, when
+from binaural_loc.ros.launch.actions import SHARE, describe, start, when
 
 
 def generate_launch_description() -> LaunchDescription:
@@ -14,14 +14,11 @@ def generate_launch_description() -> LaunchDescription:
         SetLaunchConfiguration("rviz_frame", "odom"),
     ]
     localize = PythonLaunchDescriptionSource(str(SHARE / "launch" / "localize.launch.py"))
-    return LaunchDescription(
-        [
-            flag("simulate", False, "Whether to drive a simulated robot among talkers, in place of hardware."),
-            flag("localize", True, "Whether to start localize.launch.py too."),
-            *arguments("head_turn_node", "localizer_node", "simulated_robot_node"),
-            GroupAction(simulation, scoped=False, condition=when("simulate")),
-            IncludeLaunchDescription(localize, condition=when("localize")),
-            start("simulated_robot_node", when("simulate")),
-            start("head_turn_node"),
-        ]
+    return describe(
+        ["simulate", "localize"],
+        ["head_turn_node", "localizer_node", "simulated_robot_node"],
+        GroupAction(simulation, scoped=False, condition=when("simulate")),
+        IncludeLaunchDescription(localize, condition=when("localize")),
+        start("simulated_robot_node", when("simulate")),
+        start("head_turn_node"),
     )

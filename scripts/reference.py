@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from binaural_loc.ros.launch_arguments import as_text
+from binaural_loc.ros.launch.arguments import as_text
 from binaural_loc.ros.settings import NODES, TUNABLE, parameters
 from binaural_loc.settings import Setting
 from binaural_loc.simulation.settings import SceneSettings

@@ -6,7 +6,7 @@ The types have the fields, and so the hashes, of the real ones. They are built o
 import sys
 from pathlib import Path
 
-from binaural_loc.audio.bags import LAYOUTS
+from binaural_loc.io.bags import LAYOUTS
 
 PACKAGES = {
     **{stamped: ("audio_common_msgs", messages) for stamped, messages in LAYOUTS.items()},

@@ -1,1 +1,1 @@
-"""Whom to face, and how to move."""
+"""Whom to face, how to move, and the guard on motion."""

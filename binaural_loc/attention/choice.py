@@ -4,8 +4,6 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-import numpy as np
-
 from binaural_loc.arrays import Array
 from binaural_loc.geometry import mirrored, to_azimuth_elevation, wrap
 from binaural_loc.settings import TurnSettings
@@ -13,18 +11,17 @@ from binaural_loc.updates import Source
 
 PAUSE_S = 0.5
 """A talker who is not reported with confidence for this long has stopped."""
-LONGEST_STEP_S = 0.1
+LONGEST_REPORT_S = 0.1
+"""The most time that one report stands for."""
 SMOOTHING_S = 0.2
-SAME_PLACE = math.radians(25)
+FLIPPED = math.radians(25)
 """Reports further apart than this are not averaged: the talker has been moved to the other side of the ears."""
-TURNING = math.radians(1.5)
-VAGUE, VAGUE_DEG = 0.25, 20
-WORTH_A_LOOK = 0.3
+FRONT_FIRST = 0.3
 """From this probability up, the head goes for the direction in front first. It lies on the way to the one behind."""
 
 
 @dataclass
-class Talker:
+class Candidate:
     """Someone reported lately. Angles are radians in the fixed frame."""
 
     id: int
@@ -35,15 +32,20 @@ class Talker:
     azimuth: float = 0.0
     azimuth_std: float = 0.0
     elevation: float | None = None
-    doubt: float = 0.0
+    lateral: float = 0.0
+    """That of the last report, in the head's frame."""
+    mirror_probability: float = 0.0
     """The probability of being on the other side of the ears."""
 
     def place(self, time_s: float, source: Source, orientation: Array) -> None:
-        direction, self.doubt = source.direction, source.front_probability
-        if source.front_probability >= WORTH_A_LOOK:
-            direction, self.doubt = mirrored(direction) if direction[0] < 0 else direction, 1 - self.doubt
+        direction, self.mirror_probability = source.direction, source.front_probability
+        if source.front_probability >= FRONT_FIRST:
+            direction, self.mirror_probability = (
+                mirrored(direction) if direction[0] < 0 else direction,
+                1 - self.mirror_probability,
+            )
         azimuth, elevation = map(float, to_azimuth_elevation(orientation @ direction))
-        if abs(gap := float(wrap(self.azimuth - azimuth))) < SAME_PLACE:
+        if abs(gap := float(wrap(self.azimuth - azimuth))) < FLIPPED:
             kept = math.exp(-max(time_s - self.heard_s, 0) / SMOOTHING_S)
             azimuth += kept * gap
             elevation += 0 if self.elevation is None else kept**0.25 * (self.elevation - elevation)
@@ -54,37 +56,30 @@ class Talker:
 class Chooser:
     def __init__(self, settings: TurnSettings) -> None:
         self._settings = settings
-        self._talkers: dict[int, Talker] = {}
+        self._talkers: dict[int, Candidate] = {}
         self._time_s = self._chosen_s = -math.inf
-        self._orientation: Array = np.eye(3)
-        self.chosen: Talker | None = None
+        self.chosen: Candidate | None = None
         """Who is being faced. They stay chosen through silence, until someone else talks."""
 
     def hear(self, time_s: float, sources: Iterable[Source], orientation: Array) -> None:
-        seconds = min(max(time_s - self._time_s, 0.0), LONGEST_STEP_S)
-        is_turning = np.vdot(orientation, self._orientation) < 1 + 2 * math.cos(TURNING)
-        self._time_s, self._orientation = time_s, orientation
+        seconds = min(max(time_s - self._time_s, 0.0), LONGEST_REPORT_S)
+        self._time_s = time_s
         self._talkers = {
             identity: talker
             for identity, talker in self._talkers.items()
             if talker is self.chosen or time_s - talker.heard_s <= PAUSE_S
         }
         for source in sources:
-            if not math.isfinite(source.azimuth_deg + (source.elevation_deg or 0) + source.azimuth_std_deg):
-                continue
-            talker = self._talkers.setdefault(source.id, Talker(source.id))
-            # Half-way through a turn, the rival to a doubtful direction is not its mirror image any more.
-            is_vague = VAGUE < source.front_probability < 1 - VAGUE or source.azimuth_std_deg > VAGUE_DEG
-            if not (is_turning and is_vague and time_s - talker.heard_s <= PAUSE_S):
-                talker.place(time_s, source, orientation)
-            talker.heard_s = time_s
+            talker = self._talkers.setdefault(source.id, Candidate(source.id))
+            talker.place(time_s, source, orientation)
+            talker.heard_s, talker.lateral = time_s, source.lateral
             if source.confidence >= self._settings.min_confidence:
                 talker.talked_s = talker.talked_s + seconds if time_s - talker.spoke_s <= PAUSE_S else seconds
                 talker.spoke_s = time_s
         if rival := self._rival(time_s):
             self.chosen, self._chosen_s = rival, time_s
 
-    def _rival(self, time_s: float) -> Talker | None:
+    def _rival(self, time_s: float) -> Candidate | None:
         """Who takes over now, if anyone."""
         needed_s = self._settings.onset_s
         if self.chosen and time_s - self.chosen.spoke_s <= PAUSE_S / 2:

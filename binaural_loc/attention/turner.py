@@ -6,22 +6,20 @@ from dataclasses import dataclass
 
 from binaural_loc.arrays import Array
 from binaural_loc.attention.aim import Aim
-from binaural_loc.attention.choice import Chooser
-from binaural_loc.geometry import from_azimuth_elevation
+from binaural_loc.attention.choice import Candidate, Chooser
+from binaural_loc.attention.guard import LEAST_MOVE, USUAL_STEP_S, Goal, MotionGuard, Request, clamp
+from binaural_loc.attention.on_board import SETTLED_S, OnBoardVoices, Posture
+from binaural_loc.geometry import from_azimuth_elevation, to_azimuth_elevation
 from binaural_loc.settings import TurnSettings
-from binaural_loc.tracking.pose import HeadPose
+from binaural_loc.tracking.pose import HEADS_FRAME, STOPPED_S, HeadPose
 from binaural_loc.tracking.rotations import heading
 from binaural_loc.tracking.timeline import JUMP_BACK_S
 from binaural_loc.updates import Source
 
-LONGEST_STEP_S = 0.2
-"""After a stall, no command moves further than it would have in this time."""
 NECK_SHARE = 0.8
-"""Once the base must turn, it leaves the neck at this share of its limit, free to follow the talker."""
+"""Once the base must turn, it tries to leave the neck within this share of its limit, free to follow the talker."""
 OTHER_WAY_GAIN = math.radians(60)
 """How much nearer its other limit must bring the neck, so that a talker behind does not swing it to and fro."""
-REST_S = 1.0
-"""After this long at rest, commands start afresh from the measured joints: something else may have moved them."""
 FORGET_S = 5.0
 """A talker silent for this long is no longer a target."""
 
@@ -32,26 +30,47 @@ class Command:
 
     pan: float
     tilt: float
+    """Where the joints should be now. Send these to servos that take positions, while `moves_neck`."""
     base_speed: float
     """Radians a second, to the left, until the next command."""
     base_heading: float
     """How far the base has been told to turn so far."""
-    is_moving: bool
+    moves_neck: bool
+    goal: Goal | None
+    """Send this to a trajectory controller. None while the last one stands."""
     target: Array | None
     """A unit vector to the chosen talker, in the head's frame."""
 
+    @property
+    def is_moving(self) -> bool:
+        return self.moves_neck or self.base_speed != 0
+
 
 class HeadTurner:
-    """Call `hear` with every update and `step` at a steady rate. `pose` is told of every command."""
+    """Call `hear` with every update and `step` at a steady rate. `pose` is told of every command.
+
+    A neck that `takes_goals` has a trajectory controller. If `pose` names no joint, no joint state can ever come, so
+    the commands are trusted as with `open_loop`. `base_frame` is the frame that the neck stands on, in the transforms.
+    """
 
     def __init__(
-        self, settings: TurnSettings, pose: HeadPose, *, can_pan: bool, can_tilt: bool, can_turn_base: bool
+        self,
+        settings: TurnSettings,
+        pose: HeadPose,
+        *,
+        can_pan: bool,
+        can_tilt: bool,
+        can_turn_base: bool,
+        takes_goals: bool = False,
+        base_frame: str = "base_link",
     ) -> None:
-        self.settings, self._pose = settings, pose
-        self._can_pan, self._can_tilt, self._can_turn_base = can_pan, can_tilt, can_turn_base
-        self._pan = self._tilt = self._base_heading = self._base_speed = 0.0
-        self._time_s = self._heard_s = self._moved_s = -math.inf
-        self._frame = self._description = ""
+        self.settings, self._pose, self._base_frame = settings, pose, base_frame
+        self.can_turn_base, self.neck_is_connected = can_turn_base, True
+        """Either may change between steps, as controllers come and go."""
+        self.guard, self.on_board = MotionGuard(pose, can_pan, can_tilt, takes_goals), OnBoardVoices()
+        self._heard_s = self._moved_s = -math.inf
+        self._frame, self._fixed_frame = "", HEADS_FRAME
+        self._last_posture = self._posture
         self._aim: Aim | None = None
         self._forget()
 
@@ -62,87 +81,119 @@ class HeadTurner:
 
     def hear(self, time_s: float, frame: str, sources: Iterable[Source]) -> None:
         """Take the talkers at `time_s`, in the ears' frame."""
-        reference = self._pose.reference(frame)
-        if time_s < self._heard_s - JUMP_BACK_S or reference.description != self._description:
+        fixed_frame = self._pose.fixed_frame(frame, time_s)
+        if time_s < self._heard_s - JUMP_BACK_S or fixed_frame != self._fixed_frame:
             self._forget()
-        self._heard_s, self._frame, self._description = time_s, frame, reference.description
-        self._chooser.hear(time_s, sources, reference.orientation_at(time_s))
+        self._heard_s, self._frame, self._fixed_frame = time_s, frame, fixed_frame
+        posture = Posture(*self._pose.angles_at(time_s)[::2])
+        sound = (
+            one for one in sources if math.isfinite(one.azimuth_deg + (one.elevation_deg or 0) + one.azimuth_std_deg)
+        )
+        wanted = [one for one in sound if not self.on_board.is_on_board(time_s, one.lateral, posture)]
+        self._chooser.hear(time_s, wanted, fixed_frame.orientation_at(time_s))
 
     def step(self, time_s: float, is_enabled: bool = True) -> Command:
-        seconds = min(max(time_s - self._time_s, 0.0), LONGEST_STEP_S)
-        if time_s < self._time_s:  # The pose's history belongs to the old clock, so go on from the last command.
-            self._moved_s = time_s
-        self._time_s = time_s
-        self._base_heading += self._base_speed * seconds
-        if time_s - self._moved_s > REST_S + self._pose.settings.command_delay_s:
-            self._pan, self._tilt, _ = self._pose.angles_at(time_s)
-        orientation = self._pose.reference(self._frame).orientation_at(time_s)
-        if abs(time_s - self._heard_s) > self.settings.stale_s:
-            self._forget()
-
-        before, self._base_speed = (self._pan, self._tilt), 0.0
-        talker, target = self._chooser.chosen, None
+        guard = self.guard
+        self._observe(time_s)
+        talker, target, request = self._chooser.chosen, None, None
         if talker and time_s - talker.heard_s < FORGET_S:
+            orientation = self._pose.fixed_frame(self._frame, time_s).orientation_at(time_s)
             target = from_azimuth_elevation(talker.azimuth, talker.elevation or 0.0) @ orientation
-        if talker and target is not None and is_enabled and seconds:
-            if self._aim is None or self._aim.id != talker.id:
-                self._aim = Aim(self.settings, talker.id, -self._tilt)
-            self._aim.update(talker, self._facing(time_s))
-            self._aim.remaining -= self._turn(self._aim.remaining, seconds)
-            self._nod(-self._aim.elevation, seconds)
+            request = self._request(time_s, talker) if is_enabled else None
+        moves_neck, goal = guard.obey(request, self.settings)
+        command = Command(
+            guard.pan.angle, guard.tilt.angle, guard.base_speed, guard.base_heading, moves_neck, goal, target
+        )
+
+        if talker and request:
+            self._watch_chase(time_s, talker, command.is_moving)
         else:
             self._aim = None
+        self._moved_s = time_s if command.is_moving else min(self._moved_s, time_s)
+        self._pose.add_command(time_s, command.pan, command.tilt, command.base_heading)
+        return command
 
-        is_moving = before != (self._pan, self._tilt) or self._base_speed != 0
-        if is_moving:
-            self._moved_s = time_s
-        self._pose.add_command(time_s, self._pan, self._tilt, self._base_heading)
-        return Command(self._pan, self._tilt, self._base_speed, self._base_heading, is_moving, target)
+    @property
+    def _posture(self) -> Posture:
+        return Posture(self.guard.pan.angle, self.guard.base_heading)
 
     def _forget(self) -> None:
         self._chooser = Chooser(self.settings)
         self._aim = None
         self._base_is_needed = False
 
+    def _observe(self, time_s: float) -> None:
+        names = self._pose.settings
+        self.guard.observe(time_s, self.settings.open_loop or not (names.pan_joint or names.tilt_joint))
+        self._guess_neck(time_s)
+        self.on_board.expire(time_s)
+        if abs(time_s - self._heard_s) > self.settings.stale_s:
+            self._forget()
+        if self._aim and self._aim.remaining:
+            self._aim.remaining -= sum(self._posture) - sum(self._last_posture)
+        self._last_posture = self._posture
+
+    def _guess_neck(self, time_s: float) -> None:
+        """Transforms show roughly where an unmeasured neck is: they do not say which joint turned, nor its sign."""
+        joints = self.guard.pan, self.guard.tilt
+        if not any(joint.may_be_guessed for joint in joints):
+            return
+        chain = self._pose.transforms.chain(self._frame, self._base_frame)
+        if chain.fixed_frame == self._base_frame and abs(chain.newest_s - time_s) < STOPPED_S:
+            pan, elevation = to_azimuth_elevation(chain.at(time_s)[:, 0])
+            for joint, angle in zip(joints, (float(pan), -float(elevation)), strict=True):
+                joint.guess(angle)
+
+    def _request(self, time_s: float, talker: Candidate) -> Request:
+        if self._aim is None or self._aim.id != talker.id:
+            self._aim = Aim(self.settings, talker.id)
+        aim, guard = self._aim, self.guard
+        aim.update(talker, self._facing(time_s), -guard.tilt.angle)
+        if abs(aim.remaining) < LEAST_MOVE / 2:
+            aim.remaining = 0.0
+        has_neck = self.neck_is_connected and guard.can_move_neck
+        pan, base_speed = self._share(
+            self.on_board.allowed(aim.remaining, self._posture), has_neck and guard.pan.exists
+        )
+        return Request(pan, -aim.elevation if has_neck and aim.elevation is not None else guard.tilt.angle, base_speed)
+
+    def _watch_chase(self, time_s: float, talker: Candidate, is_moving: bool) -> None:
+        if is_moving and time_s - self._moved_s > SETTLED_S / 4:
+            self.on_board.set_off(talker.lateral, self._last_posture)
+        if is_moving or not self._aim:
+            return
+        self._aim.elevation = None
+        if talker.heard_s - self._moved_s > SETTLED_S and talker.heard_s == self._heard_s:
+            if not self._aim.remaining and abs(talker.lateral) < math.radians(self.settings.dead_band_deg) + LEAST_MOVE:
+                self.on_board.faced(talker.lateral, self._posture)
+            elif self._aim.remaining and self.on_board.gives_up(time_s, talker.lateral, self._posture):
+                self._forget()
+
     def _facing(self, time_s: float) -> float:
         """Where the head will point once it has caught up: where it was last seen, plus what was commanded since."""
-        reference = self._pose.reference(self._frame)
-        seen_s = min(time_s, reference.newest_s, self._pose.joints_newest_s)
+        fixed_frame = self._pose.fixed_frame(self._frame, time_s)
+        seen_s = min(self._pose.measured_until(time_s), fixed_frame.newest_s)
         pan, _, base_heading = self._pose.angles_at(seen_s)
-        return heading(reference.orientation_at(seen_s)) + self._pan - pan + self._base_heading - base_heading
+        return heading(fixed_frame.orientation_at(seen_s)) + sum(self._posture) - pan - base_heading
 
-    def _turn(self, angle: float, seconds: float) -> float:
-        """Command one step's worth of this turn. Returns how far that is."""
-        settings = self.settings
-        low, high = math.radians(settings.min_pan_deg), math.radians(settings.max_pan_deg)
-        low, high = (low, high) if self._can_pan else (self._pan, self._pan)
-        goal, most = self._pan + angle, math.radians(settings.max_speed_deg_s) * seconds
-        by_base = 0.0
-        if self._can_turn_base:
-            self._base_is_needed = abs(angle) > 1e-6 and (self._base_is_needed or not low <= goal <= high)
-            share = NECK_SHARE if self._can_pan else 1
-            beyond = (goal - _clamp(goal, share * low, share * high)) * self._base_is_needed
-            base_most = min(math.radians(settings.max_base_speed_deg_s) * seconds, most, abs(angle))
-            by_base = _clamp(beyond, -base_most, base_most) if beyond * angle > 0 else 0.0
-        elif not low <= goal <= high:
+    def _share(self, turn: float, can_pan: bool) -> tuple[float, float]:
+        """Divide a turn between the neck and the base: the pan angle to go to, and the base's speed."""
+        pan = self.guard.pan.angle
+        if abs(turn) < LEAST_MOVE / 2:
+            self._base_is_needed = False
+            return pan, 0.0
+        low, high = map(math.radians, (self.settings.min_pan_deg, self.settings.max_pan_deg))
+        low, high, goal = *((low, high) if can_pan else (pan, pan)), pan + turn
+        if not self.can_turn_base:
             other = goal - math.copysign(2 * math.pi, goal)
-            miss, other_miss = (abs(one - _clamp(one, low, high)) for one in (goal, other))
-            if not other_miss or other_miss < miss - OTHER_WAY_GAIN:
-                goal = other
-        neck_most = most - abs(by_base)
-        by_neck = (
-            _clamp(_clamp(goal - by_base, low, high) - self._pan, -neck_most, neck_most) if abs(angle) > 1e-6 else 0.0
-        )
-        self._pan += by_neck
-        self._base_speed = by_base / seconds
-        return by_neck + by_base
-
-    def _nod(self, goal: float, seconds: float) -> None:
-        if self._can_tilt and goal != self._tilt:
-            up, down = math.radians(self.settings.max_look_up_deg), math.radians(self.settings.max_look_down_deg)
-            most = math.radians(self.settings.max_speed_deg_s) * seconds
-            self._tilt = _clamp(_clamp(goal, -up, down), self._tilt - most, self._tilt + most)
-
-
-def _clamp(value: float, low: float, high: float) -> float:
-    return min(max(value, low), high)
+            miss, other_miss = (abs(one - clamp(one, low, high)) for one in (goal, other))
+            is_better = miss and (not other_miss or other_miss < miss - OTHER_WAY_GAIN)
+            return clamp(other if is_better else goal, low, high), 0.0
+        self._base_is_needed |= not low <= goal <= high
+        share = NECK_SHARE if can_pan else 1
+        least, most = (goal - clamp(goal, part * low, part * high) for part in (1, share))
+        # Between those, the two are quickest when they arrive together.
+        together = turn * self.settings.max_base_speed_deg_s / self.settings.max_speed_deg_s
+        by_base = sorted((least, together, most))[1] * self._base_is_needed
+        by_base = clamp(by_base, min(turn, 0), max(turn, 0))
+        return clamp(goal - by_base, low, high), by_base / max(self.guard.step_s, USUAL_STEP_S)

@@ -1,1 +1,3 @@
-"""From recordings, devices and messages to blocks of two ears."""
+"""Samples only: PCM, chunks and their stamps, blocks, resampling and spectra."""
+
+LOWEST_RATE, HIGHEST_RATE = 8_000, 192_000

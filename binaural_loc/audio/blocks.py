@@ -7,10 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from binaural_loc.arrays import RATE, Array
+from binaural_loc.audio import HIGHEST_RATE, LOWEST_RATE
 from binaural_loc.audio.resampling import Resampler
 from binaural_loc.errors import InputError
-
-LOWEST_RATE, HIGHEST_RATE = 8_000, 192_000
 
 
 def check_rate(rate: float) -> None:
@@ -25,16 +24,24 @@ class Block:
     """The two ears as they arrived."""
     samples: Array
     """The two ears at `arrays.RATE`."""
+    reference: Array | None
+    """What the loudspeaker played meanwhile, at the same rate, if the stream has such a channel."""
+    duration_s: float
     was_corrupt: bool
     """Whether any sample was NaN. Those are zeros now."""
+    is_muted: bool
+    """Whether the block holds the robot's own speech, and is not to be listened to."""
 
 
 class BlockCutter:
-    def __init__(self, rate: float, hop: int) -> None:
+    def __init__(self, rate: float, hop: int, has_reference: bool = False) -> None:
         check_rate(rate)
         self.rate, self._hop = round(rate), hop
         self._resampler = Resampler(self.rate, hop)
-        self._buffer = np.zeros((2, self._resampler.history + self._resampler.frames_before(1)), np.float32)
+        length = self._resampler.history + self._resampler.frames_before(1)
+        self._buffer = np.zeros((2 + has_reference, length), np.float32)
+        self.muted_until_s = -math.inf
+        """Blocks that start before this time are muted."""
         self._block = 0
         self._frames = 0
 
@@ -43,16 +50,16 @@ class BlockCutter:
         """The time of the newest sample."""
         return self._frames / self.rate
 
-    def push(self, ears: Array) -> Iterator[Block]:
-        """The blocks that these samples, (2, frames), complete."""
-        while ears.shape[1]:
+    def push(self, rows: Array) -> Iterator[Block]:
+        """The blocks that these samples complete. The rows are the left ear, the right ear and any reference."""
+        while rows.shape[1]:
             start, end = self._bounds()
-            count = min((end if self._frames >= start else start) - self._frames, ears.shape[1])
+            count = min((end if self._frames >= start else start) - self._frames, rows.shape[1])
             if self._frames >= start:  # Otherwise `flush` has already sent these frames' block.
                 at = self._resampler.history + self._frames - start
-                self._buffer[:, at : at + count] = ears[:, :count]
+                self._buffer[:, at : at + count] = rows[:, :count]
             self._frames += count
-            ears = ears[:, count:]
+            rows = rows[:, count:]
             if self._frames == end:
                 yield self._cut()
 
@@ -80,4 +87,12 @@ class BlockCutter:
         self._buffer[:, :history] = frames[:, end - start : end - start + history]
         samples = self._resampler(frames, self._block)
         self._block += 1
-        return Block(self.time_s, frames[:, history : history + self._frames - start], samples, was_corrupt)
+        return Block(
+            end_s=self.time_s,
+            raw=frames[:2, history : history + self._frames - start],
+            samples=samples[:2],
+            reference=samples[2] if len(samples) > 2 else None,
+            duration_s=(self._frames - start) / self.rate,
+            was_corrupt=was_corrupt,
+            is_muted=start / self.rate < self.muted_until_s - 1e-9,
+        )

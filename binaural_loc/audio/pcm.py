@@ -22,19 +22,20 @@ _RAW_STEREO = "start audio_capture with format:=wave channels:=2"
 @dataclass(frozen=True)
 class Pcm:
     samples: Array
-    """float32, (frames, channels), with full scale at 1."""
+    """(frames, channels). Those that `decode` gives are float32, with full scale at 1."""
     sample_rate: int
 
 
 def needs_info(message: Any) -> bool:
-    """Whether this is ros-drivers' `AudioDataStamped`, whose format travels apart, in an `AudioInfo`."""
-    return not hasattr(message.audio, "info")
+    """Whether this is one of ros-drivers' messages, whose format travels apart, in an `AudioInfo`."""
+    return not hasattr(getattr(message, "audio", None), "info")
 
 
 def decode(message: Any, info: Any = None) -> Pcm:
-    """The audio in ros-drivers' `AudioDataStamped`, given its `AudioInfo`, or in mgonzs13's `AudioStamped`."""
+    """The audio in ros-drivers' `AudioData` or `AudioDataStamped`, given `info`, or in mgonzs13's `AudioStamped`."""
     if needs_info(message):
-        samples, channels, rate = _unpack(message.audio.data, info), info.channels, info.sample_rate
+        data = getattr(message, "audio", message).data
+        samples, channels, rate = _unpack(data, info), info.channels, info.sample_rate
         cure = _RAW_STEREO
     else:
         samples, channels, rate = _typed(message.audio), message.audio.info.channels, message.audio.info.rate

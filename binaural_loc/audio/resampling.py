@@ -30,12 +30,12 @@ class Resampler:
         return -(-block * self._hop * self._rate // RATE)
 
     def __call__(self, frames: Array, block: int) -> Array:
-        """One block, (2, hop), from its input frames with `history` before them."""
+        """One block, (channels, hop), from its input frames with `history` before them."""
         if self._rate == RATE:
             return frames.copy()
         early = self.frames_before(block) * RATE - block * self._hop * self._rate
         taps, weights = _filters(self._rate, self._hop, self.history * RATE - early)
-        return np.asarray(frames.take(taps, 1, mode="clip") @ weights).reshape(2, self._hop)
+        return np.asarray(frames.take(taps, 1, mode="clip") @ weights).reshape(len(frames), self._hop)
 
 
 @lru_cache(maxsize=20)

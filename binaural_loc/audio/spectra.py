@@ -1,8 +1,12 @@
 """Coarse spectra, a second at a time, for what need not be judged in every block. A batch costs far less."""
 
+from typing import Any, TypeVar
+
 import numpy as np
 
 from binaural_loc.arrays import RATE, Array
+
+Part = TypeVar("Part", bound=Any)
 
 FRAME, FRAMES = 256, 62
 SECOND = FRAME * FRAMES
@@ -25,14 +29,21 @@ def powers(values: Array) -> Array:
     return np.asarray(values.real * values.real + values.imag * values.imag + np.float32(1e-14))
 
 
+def stokes(left_re: Part, left_im: Part, right_re: Part, right_im: Part) -> tuple[Part, Part, Part, Part]:
+    """Total power, twice the cross-spectrum's two parts, and the power difference. Takes arrays or tensors."""
+    left, right = left_re * left_re + left_im * left_im, right_re * right_re + right_im * right_im
+    real, imaginary = left_re * right_re + left_im * right_im, left_im * right_re - left_re * right_im
+    return left + right, real + real, imaginary + imaginary, left - right
+
+
 def lower_quartile(power: Array) -> Array:
     """Over the frames, which are the last axis but one. It is 0.29 of a steady noise's mean power."""
     some = np.sort(power[..., ::3, :], -2)
     return some[..., some.shape[-2] // 4, None, :]
 
 
-class Seconds:
-    """Collects blocks."""
+class SecondBuffer:
+    """Collects blocks until they make a second."""
 
     def __init__(self) -> None:
         self._blocks: list[Array] = []

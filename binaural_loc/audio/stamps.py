@@ -1,16 +1,22 @@
-"""Time stamps for captured audio."""
+"""Time stamps: those in messages, and those for captured audio."""
 
 import math
 import time
 from collections import deque
 from collections.abc import Callable
+from typing import Any
 
 _WINDOW = 20
 """Chunks among which at least one is taken to arrive promptly."""
 _STEP_S = 0.015
 """A larger error would take too long to slew away."""
 _PATIENCE_S = 0.9
-_MOST_DRIFT = 500e-6
+MOST_DRIFT = 500e-6
+
+
+def stamp_seconds(stamp: Any) -> float:
+    """The time in a `builtin_interfaces/Time`."""
+    return float(stamp.sec + stamp.nanosec * 1e-9)
 
 
 class SampleClock:
@@ -35,7 +41,7 @@ class SampleClock:
         if is_settling or error < -_STEP_S or (error > _STEP_S and arrival_s - self._late_since_s > _PATIENCE_S):
             self._origin = min(self._origins)
         else:
-            limit = _MOST_DRIFT * duration_s
+            limit = MOST_DRIFT * duration_s
             self._origin += max(-limit, min(error, limit))
         return self._origin + start_s
 

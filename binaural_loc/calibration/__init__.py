@@ -1,1 +1,1 @@
-"""A head from recordings, and the checks of its wiring."""
+"""A head from recordings."""

@@ -2,10 +2,9 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
-from binaural_loc.audio.device import Microphone
-from binaural_loc.audio.pcm import Pcm
-from binaural_loc.replay import Chunk
-from binaural_loc.table import Row
+from binaural_loc.audio.chunks import Chunk
+from binaural_loc.io.devices import Microphone
+from binaural_loc.io.tables import Row
 
 Prompt = tuple[float, str]
 """When to say something, in seconds of audio, and what."""
@@ -31,12 +30,11 @@ def prompted(
     microphone: Microphone, prompts: Iterable[Prompt], say: Callable[[str], object]
 ) -> Iterator[tuple[str, Chunk]]:
     """The microphone as if it were a bag, until the last prompt."""
-    rate, chunks, first, time_s = microphone.sample_rate, iter(microphone), None, 0.0
+    chunks, first_s, time_s = iter(microphone), None, 0.0
     for due_s, text in prompts:
         while time_s < due_s:
-            heard = next(chunks)
-            first = heard.first_frame if first is None else first
-            chunk = Chunk(Pcm(heard.samples, rate), (heard.first_frame - first) / rate, "")
-            time_s = chunk.end_s
-            yield "audio", chunk
+            chunk = next(chunks)
+            first_s = chunk.stamp_s if first_s is None else first_s
+            time_s = chunk.end_s - first_s
+            yield "audio", Chunk(chunk.pcm, chunk.stamp_s - first_s)
         say(text)

@@ -10,20 +10,21 @@ import numpy as np
 
 from binaural_loc.arrays import RATE, Array
 from binaural_loc.audio.blocks import BlockCutter
+from binaural_loc.audio.chunks import Chunk
 from binaural_loc.audio.ears import pick_ears
-from binaural_loc.audio.whole import LONGEST_S
 from binaural_loc.calibration.cues import PIECE
 from binaural_loc.errors import InputError
 from binaural_loc.evaluation.frame_truth import FrameTruth
 from binaural_loc.evaluation.truth import STALE_S, Moment, TableTruth, Truth
 from binaural_loc.geometry import from_azimuth_elevation
-from binaural_loc.replay import Chunk, heard_in_bag, heard_in_file, is_bag
+from binaural_loc.io.sound_files import LONGEST_WHOLE_S
+from binaural_loc.io.tables import Row
 from binaural_loc.settings import PoseSettings
-from binaural_loc.table import Row
-from binaural_loc.tracking.pose import HeadPose
+from binaural_loc.tracking.pose import HEADS_FRAME, HeadPose
+from binaural_loc.tracking.rotations import angle_apart
 
 Messages = Iterable[tuple[str, Any]]
-"""As `replay.heard_in_bag` gives them."""
+"""As in a `Stream`."""
 WAIT_S = 1.0
 """How long a piece of audio waits for the transforms of its time."""
 
@@ -37,10 +38,6 @@ class Recording:
     channels: tuple[int, ...]
 
 
-def messages_in(path: str, topic: str | None, frame_id: str, complain: Callable[[str], object]) -> Messages:
-    return heard_in_bag(path, topic, frame_id, complain) if is_bag(path) else heard_in_file(path)
-
-
 def by_table(messages: Messages, channels: tuple[int, ...], rows: Sequence[Row], name: str) -> Recording:
     return _by_truth(messages, channels, TableTruth(rows, name))
 
@@ -51,15 +48,18 @@ def by_frame(messages: Messages, channels: tuple[int, ...], frame: str) -> Recor
 
 def by_motion(messages: Messages, channels: tuple[int, ...], settings: PoseSettings, start: Array) -> Recording:
     """The source stands still, and `start` is its direction when the head's pose is first known."""
-    pose, pieces, turns = HeadPose(settings), [], []
+    pose, pieces, turns, unused = HeadPose(settings), [], [], None
     for samples, moment in _pieces(messages, channels, pose.receive):
         pieces.append(samples)
-        reference = pose.reference(moment.frame if moment else "")
-        is_known = moment and moment.stamp_s <= reference.newest_s + STALE_S
-        turns.append((reference.description, reference.orientation_at(moment.stamp_s)) if moment and is_known else None)
+        fixed = pose.fixed_frame(moment.frame, moment.stamp_s) if moment else HEADS_FRAME
+        is_known = moment and fixed != HEADS_FRAME and moment.stamp_s <= fixed.newest_s + STALE_S
+        turns.append((fixed, fixed.orientation_at(moment.stamp_s)) if moment and is_known else None)
+        unused = pose.unused_motion(moment.frame, moment.stamp_s) if moment else unused
     audio, known = _joined(pieces), [turn for turn in turns if turn]
-    same = [orientation for description, orientation in known if description == known[-1][0]]
-    if not same or np.ptp(same, axis=0).max() < 0.1:
+    same = [orientation for fixed, orientation in known if fixed == known[-1][0]]
+    if unused and not same:
+        raise InputError(f"does not say where the sound came from, because {unused}")
+    if not same or max(angle_apart(same[0], one) for one in same) < 0.1:
         raise InputError(
             "does not say where the sound came from: give a table as --truth, or a bag in which the ears' frame "
             "turns in /tf, or name the neck in joint_states with --pan-joint"
@@ -119,8 +119,8 @@ def _pieces(
 def _cut(cutter: BlockCutter, chunk: Chunk, channels: tuple[int, ...]) -> Iterator[tuple[Array, float]]:
     if chunk.pcm.sample_rate != cutter.rate:
         raise InputError(f"changes from {cutter.rate} to {chunk.pcm.sample_rate} Hz: record it again at one rate")
-    if cutter.time_s > LONGEST_S:
-        raise InputError(f"is longer than {LONGEST_S // 60} minutes: about two are enough")
+    if cutter.time_s > LONGEST_WHOLE_S:
+        raise InputError(f"is longer than {LONGEST_WHOLE_S // 60} minutes: about two are enough")
     origin_s = chunk.stamp_s - cutter.time_s - PIECE / RATE / 2
     for block in cutter.push(pick_ears(chunk.pcm.samples, channels)):
         yield block.samples, origin_s + block.end_s

@@ -6,28 +6,29 @@ from pathlib import Path
 import numpy as np
 
 from binaural_loc.arrays import RATE, Array
-from binaural_loc.atomic import writing
-from binaural_loc.audio import health
-from binaural_loc.audio.pairing import imbalance_db
 from binaural_loc.audio.spectra import spectra
-from binaural_loc.calibration import wiring
 from binaural_loc.calibration.cues import PIECE, measure, total
 from binaural_loc.calibration.fit import by_group, fit_head, group
 from binaural_loc.calibration.held_out import PATCH, Score, held_out
-from binaural_loc.calibration.meters import LONGEST_S, Sample, read_meters
 from binaural_loc.calibration.recording import Recording
 from binaural_loc.calibration.sweeps import measure_sweeps
 from binaural_loc.errors import InputError
 from binaural_loc.geometry import to_azimuth_elevation
 from binaural_loc.heads.sofa import check_coverage
 from binaural_loc.heads.sofa_writing import write_sofa
+from binaural_loc.health.diagnosis import diagnose
+from binaural_loc.health.findings import Finding
+from binaural_loc.health.meters import LONGEST_S, Excerpt, read_meters
+from binaural_loc.health.pairing import FAR_WEAKER, WEAKER, imbalance_db
+from binaural_loc.io.writing import writing
 
 WORST_DEG, POOR_DEG = 15.0, 6.0
 """Median errors on held-out directions at which a fit is refused, and at which it earns a warning."""
+TIE_DEG = 0.5
 WIDEST_GAP_DEG = 65
 LEAST_SHARE = 0.05
 """A direction is left out if it has less than this share of the evidence of a well-heard one."""
-_HARMLESS = {*health.UNBALANCED.values(), *health.UNEVEN.values(), wiring.MOVING, wiring.NO_VOICE}
+_HARMLESS = {*WEAKER, *FAR_WEAKER, Finding.MOVING, Finding.NO_VOICE}
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,8 @@ class Calibration:
     channels: tuple[int, ...]
     """The left ear and the right one, as they were found."""
     score: Score
+    beats_human: bool
+    """Whether it places the held-out directions better than the head `human` does."""
     notes: list[str]
 
     def write(self, path: Path, overwrite: bool = False) -> None:
@@ -79,19 +82,24 @@ def calibrate_recording(recording: Recording) -> Calibration:
     if ours.lateral_deg > POOR_DEG:
         warnings.append("the fit is poor: use more directions or sweeps, 1 m from the head and from every wall")
     notes += [f"Warning: {text}." for text in warnings + _gaps(centres)]
-    return Calibration(centres, responses, channels, ours, notes)
+    # Every degree counts in every report, but a turn of the head mends front and back.
+    gain_deg = human.lateral_deg - ours.lateral_deg
+    beats_human = gain_deg > 0 or (gain_deg > -TIE_DEG and (ours.confused_share or 0) < (human.confused_share or 0))
+    return Calibration(centres, responses, channels, ours, beats_human, notes)
 
 
 def _check_wiring(audio: Array) -> list[str]:
     """Refuses what no head can make up for, and gives warnings."""
     if audio.shape[1] < 3 * RATE:
         raise InputError("the source's direction is known for less than 3 s: give one direction at a time, for longer")
-    whole, start = Sample(audio, RATE), Sample(audio[:, : LONGEST_S * RATE], RATE)
-    found = wiring.diagnose(start, read_meters(start), (0, 1))
-    for fault in filter(None, (whole.plain_fault((0, 1)), *found.faults)):
-        if fault not in _HARMLESS:
-            raise InputError(fault)
-    return [text for text in found.warnings if text not in _HARMLESS]
+    if fault := Excerpt(audio, RATE).signal_fault((0, 1)):
+        raise InputError(fault.value)
+    start = Excerpt(audio[:, : LONGEST_S * RATE], RATE)
+    found = diagnose(start, read_meters(start), (0, 1))
+    for finding, text in found.faults.items():
+        if finding not in _HARMLESS:
+            raise InputError(text)
+    return [text for finding, text in found.warnings.items() if finding not in _HARMLESS]
 
 
 def _well_heard(directions: Array, is_known: Array, evidence: Array) -> Array:

@@ -8,12 +8,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from binaural_loc.atomic import check_target, writing
 from binaural_loc.cli.options import with_settings
 from binaural_loc.cli.printing import complain
 from binaural_loc.errors import InputError
+from binaural_loc.io.writing import check_apart, check_target, writing
 from binaural_loc.settings import LocalizerSettings, PoseSettings
-from binaural_loc.table import read_table
 
 if TYPE_CHECKING:
     from binaural_loc.calibration.recording import Recording
@@ -54,26 +53,27 @@ def calibrate(
         )
     if (target := write_sweeps or out).is_file() and not overwrite:
         raise InputError(f"{target} exists already: give another name, or add --overwrite")
-    check_target(target)
+    check_target(target, overwrite)
     if write_sweeps:
         _write_sweeps(write_sweeps, overwrite)
         return
 
     from binaural_loc.calibration import recording as reading
     from binaural_loc.calibration.result import calibrate_recording
+    from binaural_loc.evaluation.recordings import Recordings
+    from binaural_loc.io.streams import read_recording
 
     if recording is None:
         result = calibrate_recording(_guided(device or "", settings.channels, positions, move_s, talk_s))
     else:
-        beside = Path(recording).resolve().parent / f"{Path(recording).resolve().stem}.csv"
-        table = truth or (beside if beside.is_file() and not source_frame else None)
-        if out.exists() and any(path.exists() and out.samefile(path) for path in (Path(recording), table or beside)):
-            raise InputError(f"{out} is the recording or its table: give another name as --out")
-        rows, start = read_table(table) if table else [], reading.direction_of(azimuth_deg, elevation_deg)
-        messages = reading.messages_in(recording, topic, frame_id, partial(complain, recording))
+        start = reading.direction_of(azimuth_deg, elevation_deg)
+        recordings = Recordings(recording, str(truth or ""))
+        messages = read_recording(recording, topic, frame_id, partial(complain, recording))
         try:
+            table = None if source_frame else recordings.table(Path(recording).expanduser())
+            check_apart(out, recording, *(table[1:] if table else ()))
             if table:
-                heard = reading.by_table(messages, settings.channels, rows, str(table))
+                heard = reading.by_table(messages, settings.channels, *table)
             elif source_frame:
                 heard = reading.by_frame(messages, settings.channels, source_frame)
             else:
@@ -81,6 +81,12 @@ def calibrate(
             result = calibrate_recording(heard)
         except InputError as error:
             raise InputError(f"{recording}: {error}") from error
+    if not result.beats_human:
+        print(
+            *result.notes, "That is no better than the head human, so nothing was written. Use head:=human,", sep="\n"
+        )
+        print("or calibrate again with sweeps, more directions, or further from the walls.")
+        return
     result.write(out, overwrite)
     arguments = [f"head:={out.resolve()}", "channels:=[{},{}]".format(*result.channels)]
     print(*result.notes, f"Wrote {out}. Use it with:", sep="\n")
@@ -99,9 +105,9 @@ def _write_sweeps(path: Path, overwrite: bool) -> None:
 
 
 def _guided(device: str, channels: tuple[int, ...], positions: int, move_s: float, talk_s: float) -> "Recording":
-    from binaural_loc.audio.device import Microphone
     from binaural_loc.calibration.guide import prompted, round_the_head
     from binaural_loc.calibration.recording import by_table
+    from binaural_loc.io.devices import Microphone
 
     rows, prompts = round_the_head(positions, move_s, talk_s)
     with closing(Microphone(device, max(channels) + 1)) as microphone:

@@ -34,14 +34,14 @@ def cues(
         raise InputError("an audiogram acts through the in-ear noise: leave out --no-ear-noise")
 
     from binaural_loc.evaluation.audiogram import Audiogram
-    from binaural_loc.evaluation.cues import CueTest, Listener
+    from binaural_loc.evaluation.cues import CueListener, CueTest
     from binaural_loc.evaluation.report import choose_page
     from binaural_loc.heads import load_head
     from binaural_loc.models import load_model
 
     page = None if as_json and not report else choose_page(report, "cues")
     test, loss = CueTest(noisy, enhanced or [], truth, references), Audiogram(audiogram) if audiogram else None
-    listener = Listener(load_model(model, load_head(head)), ear_noise, loss, seed)
+    listener = CueListener(load_model(model, load_head(head)), ear_noise, loss, seed)
     used = {"noisy": noisy, "model": model, "head": head, "ear_noise": ear_noise, "audiogram": audiogram, "seed": seed}
     deliver(test.report(listener, used), page, as_json)
     raise typer.Exit(int(bool(test.failures)))

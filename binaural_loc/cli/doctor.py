@@ -14,7 +14,7 @@ from binaural_loc.errors import InputError
 from binaural_loc.settings import LocalizerSettings
 
 if TYPE_CHECKING:
-    from binaural_loc.calibration.meters import Channel, Sample
+    from binaural_loc.health.meters import Excerpt, Meter
 
 WAIT_S = 3.0
 _ROW = "{:>7}  {:>8}  {:>7}  {:>7}  {}"
@@ -44,31 +44,31 @@ def doctor(
         raise InputError("name either a recording or a --device")
     given = _parse(channels)
 
-    from binaural_loc.calibration.meters import read_meters
-    from binaural_loc.calibration.wiring import diagnose, find_ears
+    from binaural_loc.health.diagnosis import diagnose, find_ears
+    from binaural_loc.health.meters import read_meters
 
     if recording is None:
         talker = talker or Side.left
-        sample, device = _record(device, only_list, talker, seconds)
+        excerpt, device = _record(device, only_list, talker, seconds)
     else:
-        sample = _read(recording, topic)
-    meters = read_meters(sample)
-    _show(meters, sample)
+        excerpt = _read(recording, topic)
+    meters = read_meters(excerpt)
+    _show(meters, excerpt)
     if max(given, default=0) >= len(meters):
         raise InputError(f"the audio has no channel {max(given)}: choose two channels from 0 to {len(meters) - 1}")
-    pair = given or find_ears(sample, meters)
-    found = diagnose(sample, meters, pair, {Side.left: 1, Side.right: -1, None: 0}[talker])
+    pair = given or find_ears(excerpt, meters)
+    found = diagnose(excerpt, meters, pair, {Side.left: 1, Side.right: -1, None: 0}[talker])
 
     print("\nEars: channel {} is the left, and channel {} the right.".format(*found.channels))
     if not (talker or found.faults):
         print("That order is unchecked: record someone on the robot's left, and add --talker left.")
     for label, texts in (("Fault", found.faults), ("Warning", found.warnings)):
-        for text in texts:
+        for text in texts.values():
             print(f"{label}: {text}")
     if found.faults:
         print("Mend that, and run this again.")
         raise typer.Exit(1)
-    _advise(sample, found.channels, recording, device)
+    _advise(excerpt, found.channels, recording, device)
 
 
 def _parse(channels: str) -> tuple[int, ...]:
@@ -78,11 +78,11 @@ def _parse(channels: str) -> tuple[int, ...]:
     return LocalizerSettings(channels=tuple(map(int, numbers))).channels if channels else ()
 
 
-def _record(name: str, only_list: bool, talker: Side, seconds: float) -> tuple["Sample", str]:
+def _record(name: str, only_list: bool, talker: Side, seconds: float) -> tuple["Excerpt", str]:
     """Also gives a name for the device that survives replugging."""
-    from binaural_loc.audio.device import Microphone, SoundSystem, find_device
     from binaural_loc.calibration.guide import prompted
-    from binaural_loc.calibration.meters import MOST_CHANNELS, Sample
+    from binaural_loc.health.meters import MOST_CHANNELS, Excerpt
+    from binaural_loc.io.devices import Microphone, SoundSystem, find_device
 
     with closing(SoundSystem()) as system:
         devices = system.inputs()
@@ -98,39 +98,39 @@ def _record(name: str, only_list: bool, talker: Side, seconds: float) -> tuple["
             (WAIT_S, f"Now stand still and talk for {seconds:g} s."),
             (WAIT_S + seconds, "Thank you."),
         ]
-        sample = Sample.of(chunk.pcm for _, chunk in prompted(microphone, prompts, partial(print, flush=True)))
+        excerpt = Excerpt.of(chunk.pcm for _, chunk in prompted(microphone, prompts, partial(print, flush=True)))
     lasting = re.sub(r" \(hw:\d+,\d+\)$", "", device.name)
     is_unique = sum(lasting.casefold() in one.name.casefold() for one in devices) == 1
-    return sample, lasting if is_unique else device.name
+    return excerpt, lasting if is_unique else device.name
 
 
-def _read(path: str, topic: str | None) -> "Sample":
-    from binaural_loc.calibration.meters import Sample
-    from binaural_loc.calibration.recording import messages_in
+def _read(path: str, topic: str | None) -> "Excerpt":
+    from binaural_loc.health.meters import Excerpt
+    from binaural_loc.io.streams import read_recording
 
     try:
-        messages = messages_in(path, topic, "", partial(complain, path))
-        return Sample.of(item.pcm for role, item in messages if role == "audio")
+        messages = read_recording(path, topic, "", partial(complain, path))
+        return Excerpt.of(item.pcm for role, item in messages if role == "audio")
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
 
 
-def _show(meters: list["Channel"], sample: "Sample") -> None:
-    print(f"\n{sample.raw.shape[1] / sample.rate:.1f} s at {sample.rate} Hz, in dB of full scale:")
+def _show(meters: list["Meter"], excerpt: "Excerpt") -> None:
+    print(f"\n{excerpt.raw.shape[1] / excerpt.rate:.1f} s at {excerpt.rate} Hz, in dB of full scale:")
     print(_ROW.format("channel", "quiet", "loud", "peak", "").rstrip())
     for number, meter in enumerate(meters):
         notes = ["dead"] * meter.is_dead + [f"a copy of {meter.copy_of}"] * (meter.copy_of is not None)
-        notes += ["clips"] * meter.clips + ["has an offset"] * meter.has_offset
+        notes += ["a mix of others"] * meter.is_mix + ["clips"] * meter.clips + ["has an offset"] * meter.has_offset
         figures = ("-" if db < -199 else f"{db:.0f}" for db in (meter.quiet_db, meter.loud_db, meter.peak_db))
         bar = "#" * round(min(max(meter.loud_db + 80, 0), 80) / 4)
         print(_ROW.format(number, *figures, f"{bar:20}  {', '.join(notes)}").rstrip())
 
 
-def _advise(sample: "Sample", channels: tuple[int, ...], recording: str | None, device: str) -> None:
+def _advise(excerpt: "Excerpt", channels: tuple[int, ...], recording: str | None, device: str) -> None:
     from binaural_loc.localizer import Localizer
 
-    localizer = Localizer(sample.rate, channels=channels)
-    localizer.process(sample.raw.T)
+    localizer = Localizer(excerpt.rate, channels=channels)
+    localizer.process(excerpt.raw.T)
     azimuths = ", ".join(f"{source.azimuth_deg:+.0f}" for source in localizer.summary().sources)
     print(f"Heard: talk at {azimuths} degrees (+90 is left)." if azimuths else "Heard: nobody.")
     if localizer.head_name != "human":

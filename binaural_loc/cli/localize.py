@@ -43,8 +43,9 @@ def localize(
     if device is not None and (summary or ear_noise_seed is not None):
         raise InputError("--summary and --ear-noise-seed need a whole recording: leave them out, or name a file")
 
-    from binaural_loc import replay
     from binaural_loc.arrays import RATE
+    from binaural_loc.evaluation import replay
+    from binaural_loc.io.streams import bag_stream, is_bag
     from binaural_loc.localizer import Localizer
 
     localizer = Localizer(RATE, settings, sources=sources)
@@ -55,8 +56,10 @@ def localize(
         try:
             if ear_noise_seed is not None:
                 updates = replay.play_with_ear_noise(localizer, name, ear_noise_seed)
-            elif replay.is_bag(name):
-                updates = replay.play_bag(localizer, name, pose_settings, topic, frame_id, partial(complain, name))
+            elif is_bag(name):
+                updates = replay.play_stream(
+                    localizer, bag_stream(name, topic, frame_id, partial(complain, name)), pose_settings
+                )
             else:
                 updates = replay.play_file(localizer, name)
             _report(name, updates, localizer, summary, as_json)

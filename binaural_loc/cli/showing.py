@@ -26,7 +26,7 @@ def deliver(report: "Report", page: "Path | None", as_json: bool = False) -> Non
         from rich.table import Column, Table
         from rich.text import Text
 
-        for heading, (names, *rows) in report.tables.items():
+        for heading, (names, *rows) in (report.tables | report.further_tables).items():
             columns = (
                 Column(Text(str(name)), justify="right" if n else "left", overflow="fold")
                 for n, name in enumerate(names)

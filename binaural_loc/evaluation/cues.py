@@ -6,33 +6,31 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import soxr
 
 from binaural_loc.arrays import RATE, Array
-from binaural_loc.audio.ears import pick_ears
-from binaural_loc.audio.files import open_sound_file
-from binaural_loc.audio.whole import LONGEST_S
 from binaural_loc.errors import InputError
 from binaural_loc.evaluation.audiogram import Audiogram
 from binaural_loc.evaluation.charts import lines
 from binaural_loc.evaluation.enhancers import REFERENCES
 from binaural_loc.evaluation.loudness import Loudness
 from binaural_loc.evaluation.recordings import Recordings
-from binaural_loc.evaluation.report import Report, settings_table
+from binaural_loc.evaluation.report import Report
 from binaural_loc.evaluation.scoring import SNR_STEP_DB, nearest_step
 from binaural_loc.evaluation.single import Answer, curves, lateral_heard, snr_table, summarise
 from binaural_loc.evaluation.truth import TableTruth, stated_snr_db
 from binaural_loc.geometry import from_azimuth_elevation, to_lateral_polar
+from binaural_loc.health.meters import Excerpt
+from binaural_loc.io.sound_files import read_ears
+from binaural_loc.io.tables import Row
 from binaural_loc.models.base import Model
 from binaural_loc.models.ear_noise import add_ear_noise
-from binaural_loc.table import Row
 
 NOISY = "noisy"
 STILL_DEG, SHORTEST_S = 5, 0.1
 
 
 @dataclass(frozen=True)
-class Listener:
+class CueListener:
     model: Model
     ear_noise: bool
     audiogram: Audiogram | None
@@ -56,7 +54,7 @@ class CueTest:
         self._notes: dict[str, None] = {}
         self.failures: list[str] = []
 
-    def report(self, listener: Listener, settings: dict[str, Any]) -> Report:
+    def report(self, listener: CueListener, settings: dict[str, Any]) -> Report:
         """A recording that cannot be used is left out for every enhancer, so that all are judged on the same ones."""
         answers = []
         for number, path in enumerate(self._noisy.paths):
@@ -76,9 +74,9 @@ class CueTest:
             {
                 "Error against SNR": lines(errors, "SNR before enhancement, dB", "RMS error, degrees"),
                 "Counts": [list(rows[0]), *(list(row.values()) for row in rows)],
-                "Settings": settings_table(settings),
             },
             [*(f"left out {failure}" for failure in self.failures), *self._notes],
+            settings=settings,
         )
 
     def _paired(self, outputs: Recordings) -> dict[Path, Path]:
@@ -90,7 +88,7 @@ class CueTest:
             raise InputError(f"there is no {key} beside {outputs.paths[0]}: name enhanced files as the noisy ones")
         return {path: by_key[self._noisy.key(path)] for path in self._noisy.paths}
 
-    def _answers(self, path: Path, number: int, listener: Listener) -> Iterator[Answer]:
+    def _answers(self, path: Path, number: int, listener: CueListener) -> Iterator[Answer]:
         if not (table := self._noisy.table(path)):
             raise InputError(f"has no table of the truth: give --truth FILE, or add {path.with_suffix('.csv')}")
         noisy, true_deg = _read(path), _lateral_deg(table[0])
@@ -113,15 +111,10 @@ class CueTest:
 
 def _read(path: Path) -> Array:
     """The first two channels at RATE, however badly an enhancer has treated them."""
-    pieces, frames = [], 0
-    with open_sound_file(str(path)) as (rate, chunks):
-        for chunk in chunks:
-            pieces.append(pick_ears(chunk, (0, 1)))
-            if (frames := frames + len(chunk)) > LONGEST_S * rate:
-                raise InputError(f"is too long: cut it into pieces of at most {LONGEST_S // 60} minutes")
-    if frames < SHORTEST_S * rate:
+    whole = Excerpt(*read_ears(str(path), (0, 1)))
+    if whole.raw.shape[1] < SHORTEST_S * whole.rate:
         raise InputError(f"is too short: give at least {SHORTEST_S} s")
-    return np.asarray(soxr.resample(np.concatenate(pieces, 1).T, rate, RATE).T)
+    return whole.audio
 
 
 def _lateral_deg(rows: Sequence[Row]) -> float:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Mapping
 
 from binaural_loc.errors import InputError
+from binaural_loc.io.text import parse_number
 
 FIGURES = {
     "lateral_f1": "F1 in lateral angle, %",
@@ -31,6 +32,15 @@ FIGURES = {
     "cpu_percent": "CPU, % of one core",
     "scored_s": "Seconds scored",
 }
+PAPERS = ("sector_accuracy", "sector_f1", "azimuth_dae_deg", "elevation_dae_deg", "rms_error_deg")
+HEADLINES = {
+    "lateral_recall": "Of the time that someone talked, they were found, %",
+    "lateral_precision": "Of the directions reported, these were right, %",
+    "lateral_error_deg": "Mean error to the left or right, degrees",
+    "onset_delay_ms": "Usual time to notice a talker, ms",
+    "false_tracks_per_minute": "False talkers a minute",
+}
+"""What a report opens with, in a robot builder's words."""
 
 
 def read_limits(text: str, is_lowest: bool) -> dict[str, float]:
@@ -41,9 +51,9 @@ def read_limits(text: str, is_lowest: bool) -> dict[str, float]:
         if name not in FIGURES:
             (closest,) = difflib.get_close_matches(name, FIGURES, n=1, cutoff=0)
             raise InputError(f"there is no figure {name!r}: did you mean {closest!r}?")
-        if not re.fullmatch(r"\d*[.,]?\d+%?", number):
+        if (limit := parse_number(number, "%")) is None or limit < 0:
             raise InputError(f"the limit {item!r} has no number: write it like lateral_f1=80")
-        limits[name] = float(number.replace(",", ".").removesuffix("%"))
+        limits[name] = limit
         if is_lowest and FIGURES[name].endswith("%") and 0 < limits[name] <= 1:  # It would pass whatever happened.
             raise InputError(f"{name} is in percent: write {name}={100 * limits[name]:g}")
     return limits

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from binaural_loc.arrays import Array
+from binaural_loc.audio.stamps import stamp_seconds
 from binaural_loc.errors import InputError
-from binaural_loc.evaluation.truth import STALE_S, Moment, StampedTruth, Talker
+from binaural_loc.evaluation.truth import STALE_S, Moment, StampedTruth, TrueTalker
 from binaural_loc.tracking.timeline import Timeline
-from binaural_loc.tracking.transforms import stamp_seconds
 
 
 @dataclass
@@ -48,13 +48,13 @@ class FrameTruth(StampedTruth):
             if child in self._frames:
                 self._seen(stamp_s)
 
-    def at(self, moment: Moment) -> list[Talker] | None:
+    def at(self, moment: Moment) -> list[TrueTalker] | None:
         """Unknown while nobody is tracked."""
         if (ears := self._place(moment.frame.lstrip("/"), moment)) is None:
             return None
         places = {name: self._place(name, moment) for name in self._frames if name in self._offsets}
         ways = {name: place - ears for name, place in places.items() if place is not None}
-        return [Talker(name, way / np.linalg.norm(way)) for name, way in ways.items() if way.any()] or None
+        return [TrueTalker(name, way / np.linalg.norm(way)) for name, way in ways.items() if way.any()] or None
 
     def _place(self, frame: str, moment: Moment) -> Array | None:
         """From the root of the tree to the frame's origin, along the axes of the audio's frame."""

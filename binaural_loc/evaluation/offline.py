@@ -4,16 +4,16 @@ import time
 from itertools import islice
 from pathlib import Path
 
-from binaural_loc.audio.bag_files import is_one_bag
 from binaural_loc.errors import InputError
 from binaural_loc.evaluation.recordings import Recordings, choose_truth
+from binaural_loc.evaluation.replay import Player
 from binaural_loc.evaluation.results import Results
 from binaural_loc.evaluation.scores import Scores
 from binaural_loc.evaluation.session import Session
 from binaural_loc.evaluation.settings import EvaluationSettings
 from binaural_loc.evaluation.truth import TableTruth
+from binaural_loc.io.streams import bag_stream, file_stream, is_bag
 from binaural_loc.localizer import Localizer
-from binaural_loc.replay import Player, heard_in_bag, heard_in_file
 from binaural_loc.settings import PoseSettings
 
 BATCH = 100
@@ -40,11 +40,12 @@ class Evaluation:
 
     def _scored(self, path: Path, localizer: Localizer) -> tuple[Scores, list[str]]:
         truth, truth_topic = choose_truth(self._settings, self._recordings.table(path))
-        session, player = Session(truth, self._settings, localizer.settings.channels), Player(localizer, self._pose)
-        if is_one_bag(path):
-            items = heard_in_bag(str(path), self._settings.topic, self._frame_id, session.notes.setdefault, truth_topic)
+        session = Session(truth, self._settings, localizer.settings.channels, self._pose)
+        player = Player(localizer, self._pose)
+        if is_bag(path):
+            items = bag_stream(str(path), self._settings.topic, self._frame_id, session.notes.setdefault, truth_topic)
         elif isinstance(truth, TableTruth):
-            items = heard_in_file(str(path))
+            items = file_stream(str(path))
         else:
             raise InputError(f"has no table of the truth: give --truth FILE, or add {path.with_suffix('.csv')}")
         cpu_s = 0.0

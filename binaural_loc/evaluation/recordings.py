@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
-from binaural_loc.audio.bag_files import is_one_bag
 from binaural_loc.errors import InputError
 from binaural_loc.evaluation.frame_truth import FrameTruth
 from binaural_loc.evaluation.settings import EvaluationSettings
 from binaural_loc.evaluation.truth import TableTruth, TopicTruth, Truth
+from binaural_loc.io.bag_files import is_one_bag
+from binaural_loc.io.tables import Row, read_table
 from binaural_loc.simulation.sounds import AUDIO
-from binaural_loc.table import Row, read_table
 
 TRUTH_TOPIC = "truth"
 _TABLES = (".csv", ".CSV", ".tsv", ".TSV")
@@ -44,27 +44,35 @@ class Recordings:
         """The recording's rows and their file's name. None if no truth was given and none lies beside it."""
         key = self.key(path)
         if self._truth and self._truth.is_file():
-            names = [str(key), f"{key}{path.suffix}", key.name, path.name, str(path), ""]
-            found = [self._by_file[name.casefold()] for name in names if name.casefold() in self._by_file]
-            if not found:
-                raise InputError(f"has no row in {self._truth}: name it in the column file")
-            return found[0], str(self._truth)
+            return self._rows_of(path, self._by_file, self._truth), str(self._truth)
         for file in ((self._truth or self._root) / f"{key}{suffix}" for suffix in _TABLES):
             if file.is_file():
-                return read_table(file), str(file)
+                by_file = _by_file(file)  # A table of the recording's own name need not name it again.
+                return self._rows_of(path, by_file, file) if len(by_file) > 1 else by_file.popitem()[1], str(file)
         if self._truth:
             raise InputError(f"has no table: add {self._truth / key}.csv")
         return None
 
+    def _rows_of(self, path: Path, by_file: dict[str, list[Row]], table: Path) -> list[Row]:
+        key = self.key(path)
+        for name in (str(key), f"{key}{path.suffix}", key.name, path.name, str(path), ""):
+            if name.casefold() in by_file:
+                return by_file[name.casefold()]
+        raise InputError(f"has no row in {table}: name it in the column file")
+
     @cached_property
     def _by_file(self) -> dict[str, list[Row]]:
-        rows: dict[str, list[Row]] = {}
-        for row in read_table(str(self._truth)):
-            name = row.others.get("file") or row.others.get("filename") or row.others.get("recording") or ""
-            rows.setdefault(name.replace("\\", "/").removeprefix("./").casefold(), []).append(row)
-        if "" in rows and len(rows) > 1:
-            raise InputError(f"{self._truth} names no file in the row at {rows[''][0].start_s:g} s: fill in every row")
-        return rows or {"": []}
+        return _by_file(Path(str(self._truth)))
+
+
+def _by_file(table: Path) -> dict[str, list[Row]]:
+    """The rows by the recording that they name, or all under the empty name."""
+    rows: dict[str, list[Row]] = {}
+    for row in read_table(table):
+        rows.setdefault(row.others.get("file", "").replace("\\", "/").removeprefix("./").casefold(), []).append(row)
+    if "" in rows and len(rows) > 1:
+        raise InputError(f"{table} names no file in the row at {rows[''][0].start_s:g} s: fill in every row")
+    return rows or {"": []}
 
 
 def _below(folder: Path) -> Iterator[Path]:

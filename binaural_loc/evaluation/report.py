@@ -4,6 +4,8 @@ import csv
 import io
 import json
 import math
+import os
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from html import escape
@@ -11,20 +13,25 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from binaural_loc.atomic import check_target, writing
 from binaural_loc.errors import InputError
 from binaural_loc.evaluation.charts import Chart, as_svg
+from binaural_loc.io.writing import check_target, writing
 
 Table = Sequence[Sequence[object]]
 """The first row names the columns."""
 
 _START = '<!doctype html>\n<html lang="en"><meta charset="utf-8"><meta name="generator" content="binaural_loc">'
+_STARTS = {
+    ".json": r'\{\n  "(model": .*,\n  "lateral_f1"|by_snr"|conditions"): ',
+    ".csv": r"(model|enhancer),(recording,lateral_f1|(parameters,steps,)?talkers,snr_db,rooms|snr_db,rms_error_deg),",
+}
 _STYLE = """
 body { font: 15px/1.45 system-ui, sans-serif; color: #1c2430; background: #fff; max-width: 62em; margin: 2em auto;
   padding: 0 1em; overflow-wrap: break-word }
 h1 { font-size: 1.5em } h2 { font-size: 1.15em; margin-top: 2em } svg { width: 100%; height: auto }
 div { overflow-x: auto } table { border-collapse: collapse; font-variant-numeric: tabular-nums }
 th, td { padding: .25em .8em; border-bottom: 1px solid #dde2e8; text-align: left } .number { text-align: right }
+h2:first-of-type + div td.number { font-size: 1.3em; font-weight: 600 }
 .note { background: #fff4d6; border-left: 4px solid #d99a00; padding: .5em .8em }
 """
 
@@ -40,6 +47,9 @@ class Report:
     """The main figures, by heading. The terminal shows them too."""
     details: dict[str, Chart | Table] = field(default_factory=dict)
     notes: Sequence[str] = ()
+    further_tables: dict[str, Table] = field(default_factory=dict)
+    """They follow the details. The terminal shows them too."""
+    settings: dict[str, Any] = field(default_factory=dict)
 
     def as_json(self, indent: int | None = None) -> str:
         return json.dumps(_plain(self.record | {"notes": list(self.notes)}), indent=indent)
@@ -48,14 +58,15 @@ class Report:
         """`page` comes from `choose_page`."""
         texts = {page: self._page(), page.with_suffix(".json"): self.as_json(2), page.with_suffix(".csv"): self._csv()}
         for path, text in texts.items():
-            with writing(path) as file:
+            with writing(path, overwrite=_is_earlier_report(path)) as file:
                 file.write(text.encode(errors="backslashreplace"))
 
     def _page(self) -> str:
         parts = [_START, '<meta name="viewport" content="width=device-width">', f"<style>{_STYLE}</style>"]
         parts += [f"<{tag}>{escape(self.title)}</{tag}>" for tag in ("title", "h1")]
         parts += [f'<p class="note">{escape(note)}</p>' for note in self.notes]
-        for heading, content in (self.tables | self.details).items():
+        settings = {"Settings": _settings_table(self.settings)} if self.settings else {}
+        for heading, content in (self.tables | self.details | self.further_tables | settings).items():
             parts += [f"<h2>{escape(heading)}</h2>", as_svg(content) if callable(content) else _html_table(content)]
         return "\n".join([*parts, "</html>\n"])
 
@@ -74,18 +85,24 @@ def choose_page(given: str, name: str) -> Path:
     page = Path(given).expanduser()
     if page.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"the report cannot be {given!r}: give a name that ends in .html")
-    check_target(page)
-    is_earlier = page.exists() and page.read_bytes().startswith(_START.encode())
     for path in _files(page):
-        check_target(path, overwrite=is_earlier)
+        check_target(path, overwrite=_is_earlier_report(path))
     return page
+
+
+def _is_earlier_report(path: Path) -> bool:
+    """Each of a report's three files is known by its own start, since any of them may have been replaced since."""
+    if not (os.access(path, os.R_OK) and path.is_file()):
+        return False
+    with path.open("rb") as file:
+        return bool(re.match(_STARTS.get(path.suffix, re.escape(_START)).encode(), file.read(1000)))
 
 
 def _files(page: Path) -> list[Path]:
     return [page, page.with_suffix(".json"), page.with_suffix(".csv")]
 
 
-def settings_table(settings: dict[str, Any]) -> Table:
+def _settings_table(settings: dict[str, Any]) -> Table:
     """Those that are not empty."""
     return [
         ["Name", "Value"],

@@ -4,15 +4,26 @@ import math
 from collections import defaultdict
 from dataclasses import dataclass, field
 from statistics import median
-from typing import Any
+from typing import Any, NamedTuple
 
 from binaural_loc.evaluation.figures import FIGURES
 from binaural_loc.evaluation.matching import SECTORS
 
 MOST_POINTS = 4000
 
-Point = tuple[float, list[float], list[float]]
-"""A time, and the true and the reported azimuths then, in degrees."""
+
+class RobotState(NamedTuple):
+    heading_deg: float = math.nan
+    """Where the head points in the fixed frame, if that is known."""
+    is_speaking: bool = False
+
+
+class Point(NamedTuple):
+    time_s: float
+    true_deg: list[float]
+    said_deg: dict[int, float]
+    """The reported azimuths, by id."""
+    robot: RobotState
 
 
 @dataclass
@@ -23,10 +34,10 @@ class Trace:
     gap_s: float = 0.0
 
     def add(self, point: Point) -> None:
-        if not self.points or point[0] - self.points[-1][0] >= self.gap_s:
+        if not self.points or point.time_s - self.points[-1].time_s >= self.gap_s:
             self.points.append(point)
         if len(self.points) > MOST_POINTS:
-            self.points, self.gap_s = self.points[::2], 2 * point[0] / MOST_POINTS
+            self.points, self.gap_s = self.points[::2], 2 * point.time_s / MOST_POINTS
 
 
 @dataclass
@@ -46,8 +57,8 @@ class Scores:
 
     def add(self, other: "Scores") -> None:
         """As if its recording followed."""
-        for time_s, true, said in other.trace.points:
-            self.trace.add((self.sums["audio_s"] + time_s, true, said))
+        for point in other.trace.points:
+            self.trace.add(point._replace(time_s=self.sums["audio_s"] + point.time_s))
         for key, value in other.sums.items():
             self.sums[key] += value
         self.delays_s += other.delays_s

@@ -9,9 +9,9 @@ import numpy as np
 from binaural_loc.arrays import Array
 from binaural_loc.evaluation.history import on_tick
 from binaural_loc.evaluation.matching import great_circle_gaps, hits, lateral_gaps, sector_errors
-from binaural_loc.evaluation.scores import Scores
+from binaural_loc.evaluation.scores import Point, RobotState, Scores
 from binaural_loc.evaluation.settings import EvaluationSettings
-from binaural_loc.evaluation.truth import Talker
+from binaural_loc.evaluation.truth import TrueTalker
 from binaural_loc.geometry import from_azimuth_elevation, to_azimuth_elevation
 from binaural_loc.updates import Source
 
@@ -24,7 +24,7 @@ AZIMUTH_STEP_DEG, SNR_STEP_DB = 30, 5
 
 @dataclass
 class _Turn:
-    talker: Talker
+    talker: TrueTalker
     start_s: float
     last_s: float
     id: int | None
@@ -41,7 +41,13 @@ class Scorer:
         self._was_right: dict[int, bool] = {}
 
     def add(
-        self, time_s: float, seconds: float, talkers: Sequence[Talker], sources: Sequence[Source], snr_db: float | None
+        self,
+        time_s: float,
+        seconds: float,
+        talkers: Sequence[TrueTalker],
+        sources: Sequence[Source],
+        snr_db: float | None,
+        robot: RobotState | None = None,
     ) -> None:
         """An update that stands for that many `seconds`. `snr_db` serves for talkers that state none."""
         self._scores.sums["updates"] += 1
@@ -50,7 +56,9 @@ class Scorer:
         true = np.array([turn.talker.direction for turn in due + excused]).reshape(-1, 3)
         azimuths, elevations = np.degrees(to_azimuth_elevation(true)).tolist()
         talking = [azimuth for azimuth, turn in zip(azimuths, due + excused, strict=True) if turn.last_s == time_s]
-        self._scores.trace.add((time_s, talking, [source.azimuth_deg for source in sources]))
+        self._scores.trace.add(
+            Point(time_s, talking, {one.id: one.azimuth_deg for one in sources}, robot or RobotState())
+        )
         if not due and not sources:
             return
 
@@ -66,7 +74,10 @@ class Scorer:
 
         counted = [column for column in range(len(sources)) if column not in left_out.values()]
         lateral, sphere = lateral[: len(due), counted], sphere[: len(due), counted]
-        self._count(true[: len(due)], said[counted], lateral, sphere, len(pairs))
+        knows_elevation = all(turn.talker.knows_elevation for turn in due) and all(
+            sources[column].elevation_deg is not None for column in counted
+        )
+        self._count(true[: len(due)], said[counted], lateral, sphere, len(pairs), knows_elevation)
         nearest = _pairs(lateral, sphere, math.inf)
         for row, turn in enumerate(due):
             errors = {"lateral_recall": 100.0 * (row in pairs)}
@@ -86,7 +97,7 @@ class Scorer:
         self._scores.sums["false_tracks"] += sum(not right for right in self._was_right.values())
         return self._scores
 
-    def _follow(self, time_s: float, talkers: Sequence[Talker]) -> tuple[list[_Turn], list[_Turn]]:
+    def _follow(self, time_s: float, talkers: Sequence[TrueTalker]) -> tuple[list[_Turn], list[_Turn]]:
         """The turns that must be reported now, and those that may be."""
         for talker in talkers:
             turn, start_s = self._turns.get(talker.name), max(time_s - talker.age_s, 0)
@@ -126,7 +137,9 @@ class Scorer:
             turn.is_found = True
             self._scores.delays_s.append(time_s - turn.start_s)
 
-    def _count(self, true: Array, said: Array, lateral: Array, sphere: Array, lateral_hits: int) -> None:
+    def _count(
+        self, true: Array, said: Array, lateral: Array, sphere: Array, lateral_hits: int, knows_elevation: bool
+    ) -> None:
         sums = self._scores.sums
         sums["true"] += len(true)
         sums["said"] += len(said)
@@ -137,7 +150,8 @@ class Scorer:
         for azimuth, elevation in np.degrees(sector_errors(true, said)).tolist():
             sums["sector_hits"] += 1
             self._scores.note("azimuth_dae_deg", azimuth)
-            self._scores.note("elevation_dae_deg", elevation)
+            if knows_elevation:
+                self._scores.note("elevation_dae_deg", elevation)
         if len(true) == 1:
             self._scores.note("square_error", lateral.item(0, 0) ** 2)
 

@@ -1,17 +1,21 @@
 """One recording or live run: messages and updates in, scores out. The command and the node both go through it."""
 
+import math
 from collections import deque
 from typing import Any
 
+from binaural_loc.audio.chunks import Chunk
 from binaural_loc.audio.ears import pick_ears
 from binaural_loc.errors import InputError
-from binaural_loc.evaluation.history import on_tick
+from binaural_loc.evaluation.history import History, on_tick
 from binaural_loc.evaluation.loudness import Loudness
-from binaural_loc.evaluation.scores import Scores
+from binaural_loc.evaluation.scores import RobotState, Scores
 from binaural_loc.evaluation.scoring import Scorer
 from binaural_loc.evaluation.settings import EvaluationSettings
 from binaural_loc.evaluation.truth import Moment, Truth
-from binaural_loc.replay import Chunk
+from binaural_loc.settings import PoseSettings
+from binaural_loc.tracking.pose import HEADS_FRAME, HeadPose
+from binaural_loc.tracking.rotations import heading
 from binaural_loc.tracking.timeline import JUMP_BACK_S
 from binaural_loc.updates import Update
 
@@ -21,7 +25,10 @@ LONGEST_PERIOD_S = 0.2
 
 
 class Session:
-    def __init__(self, truth: Truth, settings: EvaluationSettings, channels: tuple[int, ...]) -> None:
+    def __init__(
+        self, truth: Truth, settings: EvaluationSettings, channels: tuple[int, ...], pose: PoseSettings
+    ) -> None:
+        self._pose, self._speaking = HeadPose(pose), History[bool]()
         self._truth, self._scorer, self._channels = truth, Scorer(settings), channels
         self._loudness, self._waiting = Loudness(), deque[Update]()
         self._newest: Chunk | None = None
@@ -36,11 +43,16 @@ class Session:
         return self._newest.end_s - self._start_s if self._newest else 0.0
 
     def take(self, role: str, item: Any) -> None:
-        """As `replay.heard_in_bag` yields them."""
+        """As in a `Stream`."""
         if self.has_jumped:
             return
-        if role != "audio":
+        now_s = self._newest.end_s if self._newest else 0.0
+        if role == "robot_speaking":
+            self._speaking.add(now_s, bool(item.data))
+        elif role != "audio":
             self._truth.take(role, item)
+            if role != "truth":
+                self._pose.receive(role, item, now_s)
         elif self._newest is None:
             self._start_s = item.stamp_s
             self._hear(item)
@@ -87,6 +99,11 @@ class Session:
                 self._unknown_s += seconds
             else:
                 self._was_known = True
-                self._scorer.add(
-                    moment.elapsed_s, seconds, talkers, update.sources, self._loudness.snr_db(update.time_s)
-                )
+                snr_db, robot = self._loudness.snr_db(update.time_s), self._robot_at(moment)
+                self._scorer.add(moment.elapsed_s, seconds, talkers, update.sources, snr_db, robot)
+
+    def _robot_at(self, moment: Moment) -> RobotState:
+        fixed = self._pose.fixed_frame(moment.frame, moment.stamp_s)
+        heading_deg = math.nan if fixed == HEADS_FRAME else math.degrees(heading(fixed.orientation_at(moment.stamp_s)))
+        speaking = self._speaking.at(moment.stamp_s, math.inf)
+        return RobotState(heading_deg, bool(speaking and speaking[1]))

@@ -10,21 +10,20 @@ from typing import Any
 import numpy as np
 
 from binaural_loc.arrays import Array
-from binaural_loc.geometry import to_lateral_polar
 from binaural_loc.models.base import Model
-from binaural_loc.summary import RecapSummary
 
 
 def lateral_heard(model: Model, ears: Array) -> float:
     """In degrees, for (2, samples) at RATE. It is the bare model's answer: a listener runs no check of the wiring."""
     blocks = np.pad(ears, ((0, 0), (0, -ears.shape[1] % model.hop))).reshape(2, -1, model.hop).transpose(1, 0, 2)
     model.reset()
-    summary = RecapSummary()
+    recaps = []
     for start in range(0, len(blocks), model.span):
         for block in (stretch := blocks[start : start + model.span]):
             model.step(np.ascontiguousarray(block, np.float32), 1)
-        summary.add(model.recap(1), len(stretch))
-    return float(np.degrees(to_lateral_polar(summary.sources(1)[0].direction)[0]))
+        recaps += [(one.lateral, len(stretch) * (one.confidence + 1e-9)) for one in model.recap(1)]
+    laterals, weights = np.array(sorted(recaps)).T
+    return math.degrees(laterals[np.searchsorted(weights.cumsum(), weights.sum() / 2)])  # The weighted median.
 
 
 @dataclass(frozen=True)

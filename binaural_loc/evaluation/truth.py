@@ -9,11 +9,13 @@ from typing import Any, ClassVar
 import numpy as np
 
 from binaural_loc.arrays import Array
+from binaural_loc.audio.stamps import stamp_seconds
 from binaural_loc.errors import InputError
 from binaural_loc.evaluation.history import History
 from binaural_loc.geometry import from_azimuth_elevation
-from binaural_loc.table import Row
-from binaural_loc.tracking.transforms import TransformTree, stamp_seconds
+from binaural_loc.io.tables import Row, unread_columns
+from binaural_loc.io.text import parse_number
+from binaural_loc.tracking.transforms import TransformTree
 
 STALE_S = 0.5
 """Older messages say nothing of the present."""
@@ -22,7 +24,7 @@ _SINCE_1970_S = 1e8
 
 
 @dataclass(frozen=True)
-class Talker:
+class TrueTalker:
     name: str
     direction: Array
     """A unit vector in the audio's frame. An unknown elevation counts as level."""
@@ -50,7 +52,7 @@ class Truth(ABC):
         """Messages from rclpy and from a bag are read alike."""
 
     @abstractmethod
-    def at(self, moment: Moment) -> list[Talker] | None:
+    def at(self, moment: Moment) -> list[TrueTalker] | None:
         """None where the truth is unknown."""
 
     @abstractmethod
@@ -62,17 +64,17 @@ class TableTruth(Truth):
     def __init__(self, rows: Sequence[Row], name: str) -> None:
         self._rows, self._name = sorted(rows, key=lambda row: row.start_s), name
         self._next = 0
-        self._latest: dict[str, tuple[Row, Talker]] = {}
+        self._latest: dict[str, tuple[Row, TrueTalker]] = {}
         if rows and self._rows[0].start_s > _SINCE_1970_S:
             raise InputError(f"{name} does not overlap the audio in time: count its seconds from the audio's start")
 
-    def at(self, moment: Moment) -> list[Talker]:
+    def at(self, moment: Moment) -> list[TrueTalker]:
         now_s = moment.elapsed_s
         while self._next < len(self._rows) and (row := self._rows[self._next]).start_s < now_s:
             direction = from_azimuth_elevation(math.radians(row.azimuth_deg), math.radians(row.elevation_deg or 0))
-            name = (row.others.get("talker") or row.others.get("speaker") or self._whose(row, direction)).casefold()
+            name = (row.others.get("talker") or self._whose(row, direction)).casefold()
             if name not in self._latest or self._latest[name][0].end_s < row.end_s:
-                talker = Talker(name, direction, row.elevation_deg is not None, snr_db=stated_snr_db(row))
+                talker = TrueTalker(name, direction, row.elevation_deg is not None, snr_db=stated_snr_db(row))
                 self._latest[name] = row, talker
             self._next += 1
         return [replace(one, age_s=now_s - row.start_s) for row, one in self._latest.values() if now_s <= row.end_s]
@@ -93,18 +95,18 @@ class TableTruth(Truth):
                 f"{self._name} runs from {self._rows[0].start_s:g} to {self._rows[-1].end_s:g} s, and does not overlap "
                 f"the {seconds:.1f} s of audio: count its seconds from the audio's start"
             )
-        return [f"{outside} of the rows of {self._name} lie outside the {seconds:.1f} s of audio"] * bool(outside)
+        notes = [f"{outside} of the rows of {self._name} lie outside the {seconds:.1f} s of audio"] * bool(outside)
+        if (unread := unread_columns(self._rows)) and all(row.elevation_deg is None for row in self._rows):
+            notes.append(f"{self._name} has no elevation_deg, and these columns were not read: {', '.join(unread)}")
+        return notes
 
 
 def stated_snr_db(row: Row) -> float | None:
-    text = row.others.get("snr_db") or row.others.get("snr") or ""
-    try:
-        value = float(text.lower().removesuffix("db").replace(",", ".").replace("\N{MINUS SIGN}", "-"))
-    except ValueError:
-        if text:
-            raise InputError(f"snr_db is {text[:40]!r} at {row.start_s:g} s: give a number, or nothing") from None
-        return None
-    return value if math.isfinite(value) else None
+    text = row.others.get("snr_db", "")
+    value = parse_number(text, "db")
+    if value is None and text.lower().lstrip("+-") not in ("", "inf", "infinity", "nan"):
+        raise InputError(f"snr_db is {text[:40]!r} at {row.start_s:g} s: give a number, or nothing")
+    return value if value is not None and math.isfinite(value) else None
 
 
 class StampedTruth(Truth):
@@ -154,7 +156,7 @@ class TopicTruth(StampedTruth):
             self._seen(stamp_s := stamp_seconds(message.header.stamp))
             self._messages.add(stamp_s, message)
 
-    def at(self, moment: Moment) -> list[Talker] | None:
+    def at(self, moment: Moment) -> list[TrueTalker] | None:
         if not (found := self._messages.at(moment.stamp_s, STALE_S)):
             return None
         age_s, message = found
@@ -163,7 +165,7 @@ class TopicTruth(StampedTruth):
             return None
         ids = [doa.id for doa in message.sources]  # They may all have been left at 0.
         return [
-            Talker(
+            TrueTalker(
                 f"{doa.id}.{ids[:n].count(doa.id)}", rotation @ _direction(doa), math.isfinite(doa.elevation_std), age_s
             )
             for n, doa in enumerate(message.sources)

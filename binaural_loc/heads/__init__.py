@@ -9,6 +9,7 @@ from binaural_loc.errors import InputError
 from binaural_loc.heads.base import Head
 from binaural_loc.heads.measured import Measured
 from binaural_loc.heads.shapes import Pair, Sphere
+from binaural_loc.io.text import parse_number
 
 __all__ = ["Head", "load_head"]
 
@@ -35,11 +36,8 @@ def load_head(spec: str | Path) -> Head:
 
 
 def _metres(word: str, size: str) -> float:
-    try:
-        metres = float(size.replace(",", "."))
-    except ValueError:
-        metres = np.nan
-    if not NARROWEST_M <= metres <= WIDEST_M:
+    metres = parse_number(size)
+    if metres is None or not NARROWEST_M <= metres <= WIDEST_M:
         raise InputError(
             f"head '{word}:{size}' needs a width from {NARROWEST_M} to {WIDEST_M}, in metres; for 12 cm use {word}:0.12"
         )

@@ -11,6 +11,7 @@ from binaural_loc.geometry import even_directions
 from binaural_loc.heads import Head, load_head
 from binaural_loc.heads.base import LEAD, TAPS, delay, phasor
 from binaural_loc.heads.measured import arrival_times
+from binaural_loc.io.writing import writing
 
 
 def average_head(heads: Iterable[Head]) -> tuple[Array, Array]:
@@ -36,4 +37,5 @@ def average_head(heads: Iterable[Head]) -> tuple[Array, Array]:
 
 if __name__ == "__main__":
     where, what = average_head(map(load_head, sorted(Path(sys.argv[1]).glob("*.sofa"))))
-    np.savez_compressed(sys.argv[2], directions=where, responses=what[..., : 2 * LEAD].astype(np.float16))
+    with writing(Path(sys.argv[2])) as file:
+        np.savez_compressed(file, directions=where, responses=what[..., : 2 * LEAD].astype(np.float16))

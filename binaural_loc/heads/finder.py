@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from binaural_loc.arrays import Array
-from binaural_loc.audio.spectra import FREQUENCIES, lower_quartile, powers
+from binaural_loc.audio.spectra import FREQUENCIES, lower_quartile, powers, stokes
 from binaural_loc.geometry import even_directions, from_lateral_polar
 from binaural_loc.heads import load_head
 from binaural_loc.heads.shapes import Pair, Sphere
@@ -37,7 +37,7 @@ WIDEST_PAIR_M = 0.25
 LEAST_SECONDS = 3
 LEAST_CHANGE = 0.4
 """In steps of width. Less moves no angle enough to be worth loading the model again."""
-DOUBT = 300.0
+PRIOR_BINS = 300.0
 """Bins' worth of evidence for no head at all, so that one second seldom decides."""
 KEPT = 0.98
 SETTLED, LONGEST_REST = 700.0, 15
@@ -61,13 +61,13 @@ def _candidates() -> _Candidates:
     points, diffuse = [], []
     for head in (*map(Pair, PAIRS), *map(Sphere, SPHERES)):
         response = head.response(ring, FREQUENCIES)
-        points.append(_points(response))
+        points.append(_stokes_points(response))
         diffuse.append(_coherence(response))
     directions = np.concatenate([ring, ring * (-1, 1, 1), even_directions(120)])
     human = load_head("human").response(directions, np.outer(HUMAN_SIZES, FREQUENCIES).ravel())
     for response in np.split(human, len(HUMAN_SIZES), -1):
         front, back, around = np.split(response, [len(ring), 2 * len(ring)])
-        points += [_points(front), _points(back)]
+        points += [_stokes_points(front), _stokes_points(back)]
         diffuse += 2 * [_coherence(around)]
 
     # The mean of unit points falls short of the coherence, by a third where that is small.
@@ -80,14 +80,20 @@ def _candidates() -> _Candidates:
     return _Candidates(centres, *(table.reshape(len(centres) * len(LATERALS), -1) for table in tables))
 
 
-def _points(values: Array) -> Array:
+def _stokes_points(values: Array) -> Array:
     """From (rows, ears, frequencies) to (3, rows, frequencies)."""
-    cross, (left, right) = 2 * values[:, 0] * values[:, 1].conj(), powers(values).swapaxes(0, 1)
-    return np.asarray(np.stack([cross.real, cross.imag, left - right]) / (left + right))
+    total, *rest = _stokes(values)
+    return np.asarray(np.stack(rest) / (total + np.float32(2e-14)))
 
 
 def _coherence(response: Array) -> Array:
-    return np.asarray(2 * (response[:, 0] * response[:, 1].conj()).real.sum(0) / powers(response).sum((0, 1)))
+    total, cross, *_ = _stokes(response)
+    return np.asarray(cross.sum(0) / total.sum(0))
+
+
+def _stokes(values: Array) -> tuple[Array, ...]:
+    left, right = values[:, 0], values[:, 1]
+    return stokes(left.real, left.imag, right.real, right.imag)
 
 
 class HeadFinder:
@@ -110,7 +116,7 @@ class HeadFinder:
         self._costs, self._evidence = KEPT * self._costs + costs, KEPT * self._evidence + evidence
         self._seconds += 1
         if self._seconds >= LEAST_SECONDS:
-            self._decide(self._costs / (self._evidence + DOUBT))
+            self._decide(self._costs / (self._evidence + PRIOR_BINS))
         self._resting = min(int((self._evidence / SETTLED) ** 2), LONGEST_REST)
 
     def _means(self, spectra: Array) -> tuple[Array, Array]:
@@ -128,7 +134,7 @@ class HeadFinder:
         self._gain_bins += len(left)
         gains = np.exp(np.array([[-0.25], [0.25]], np.float32) * (self._log_gains / self._gain_bins))
 
-        points, counts = _points(spectra[:, RECENT:].swapaxes(0, 1) * gains), chosen.sum(1, dtype=np.float32)
+        points, counts = _stokes_points(spectra[:, RECENT:].swapaxes(0, 1) * gains), chosen.sum(1, dtype=np.float32)
         means = np.einsum("ctf,itf->cif", chosen.astype(np.float32), points) / np.maximum(counts, 1)[:, None]
         return means, counts / (counts + 4)
 

@@ -11,7 +11,7 @@ import soxr
 
 from binaural_loc.arrays import RATE, Array
 from binaural_loc.errors import InputError
-from binaural_loc.geometry import even_directions, from_azimuth_elevation
+from binaural_loc.geometry import LONGEST_LAG_S, even_directions, from_azimuth_elevation
 from binaural_loc.heads.base import LEAD, TAPS, delay
 from binaural_loc.heads.measured import Measured
 
@@ -19,7 +19,6 @@ VERSION = 2
 MOST_VALUES, MOST_MEASUREMENTS = 100_000_000, 100_000
 MOST_DIRECTIONS = 1500
 """Denser sets are thinned to this: below 8 kHz, more adds load time and nothing else."""
-LONGEST_LAG_S = 1.5e-3
 CHANNELS = "EarChannels"
 """An attribute such as "1 0", for microphones that were found swapped: the channels of the left and the right ear."""
 _BUILT_IN_FILTERS = {h5py.h5z.FILTER_DEFLATE, h5py.h5z.FILTER_SHUFFLE, h5py.h5z.FILTER_FLETCHER32, h5py.h5z.FILTER_LZF}
@@ -32,15 +31,14 @@ def read_measurements(path: Path) -> tuple[Array, Array, float, Array]:
         with h5py.File(path, "r") as file:
             if (version := re.search(r"\b\d{1,9}(?=\.\d)", _text(file, "Version"))) and int(version[0]) > VERSION:
                 raise InputError(f"{path} has SOFA version {version[0]}, newer than {VERSION}; upgrade binaural_loc")
-            responses = _values(file, "Data.IR")
+            responses, rate, delays = _responses(file)
             if responses.ndim != 3 or responses.shape[1] != 2:
                 raise ValueError(f"Data.IR is shaped {responses.shape}, not (directions, 2 ears, samples)")
             if len(responses) > MOST_MEASUREMENTS or not responses.size:
                 raise ValueError(f"Data.IR is empty, or has more than {MOST_MEASUREMENTS:,} measurements")
-            rate = float(_values(file, "Data.SamplingRate").flat[0])
             if not 8_000 <= rate <= 384_000:
                 raise ValueError(f"its sampling rate is {rate:g} Hz")
-            delays = np.broadcast_to(_values(file, "Data.Delay"), responses.shape[:2]) / rate
+            delays = np.broadcast_to(delays, responses.shape[:2]) / rate
             positions = _seen_by_listener(file, len(responses))
     except InputError:
         raise
@@ -50,6 +48,25 @@ def read_measurements(path: Path) -> tuple[Array, Array, float, Array]:
             "give a SOFA file of two-ear impulse responses (SimpleFreeFieldHRIR)"
         ) from error
     return positions, responses, rate, delays
+
+
+def _responses(file: h5py.File) -> tuple[Array, float, Array]:
+    """Impulse responses, their rate and their delays in samples, from transfer functions too."""
+    if _text(file, "DataType") == "TF":
+        hertz, real, imaginary = (_values(file, name) for name in ("N", "Data.Real", "Data.Imag"))
+        if len(hertz) < 2 or not np.allclose(hertz, np.linspace(0, hertz[-1], len(hertz)), atol=hertz[-1] * 1e-4):
+            raise ValueError(
+                "its transfer functions are not at even steps from 0 Hz, so they give no impulse responses"
+            )
+        # Such a response may begin before its first sample, which is to say at its end.
+        return np.roll(np.fft.irfft(real + 1j * imaginary), len(hertz) // 2, -1), 2 * float(hertz[-1]), np.zeros(2)
+    responses, rate, delays = (_values(file, f"Data.{name}") for name in ("IR", "SamplingRate", "Delay"))
+    if responses.ndim == 4:  # Files differ in whether an emitter's position counts from the source or the listener.
+        raise ValueError(
+            f"its convention is {_text(file, 'SOFAConventions')}, which has an axis of emitters; store each emitter "
+            "as a measurement of its own, with its direction in SourcePosition"
+        )
+    return responses, float(rate.flat[0]), delays
 
 
 def read_sofa(path: Path) -> Measured:
@@ -107,7 +124,8 @@ def _points(file: h5py.File, name: str, described_by: str) -> Array:
 def _seen_by_listener(file: h5py.File, count: int) -> Array:
     """Source positions in the head's frame, whether the source was moved or the head was turned."""
     offset = _points(file, "SourcePosition", "SourcePosition") - _points(file, "ListenerPosition", "ListenerPosition")
-    forward, up = _points(file, "ListenerView", "ListenerView"), _points(file, "ListenerUp", "ListenerView")
+    forward = _points(file, "ListenerView", "ListenerView") if "ListenerView" in file else np.eye(3)[:1]
+    up = _points(file, "ListenerUp", "ListenerView") if "ListenerUp" in file else np.eye(3)[2:]
     left = np.cross(up, forward)
     axes = np.stack(np.broadcast_arrays(forward, left, np.cross(forward, left)), 1)
     lengths = np.linalg.norm(axes, axis=-1, keepdims=True)

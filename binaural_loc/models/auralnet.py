@@ -5,11 +5,12 @@ import numpy as np
 from binaural_loc.arrays import Array
 from binaural_loc.geometry import POLARS, from_azimuth_elevation, to_azimuth_elevation, to_lateral_polar
 from binaural_loc.heads import Head
-from binaural_loc.models.base import MOST_TALKERS, Detection
+from binaural_loc.models.base import MOST_TALKERS
 from binaural_loc.models.decode import ANYWHERE, likeliest_polar
 from binaural_loc.models.file import ModelFile
 from binaural_loc.models.gate import Gate
 from binaural_loc.models.graph import Graph
+from binaural_loc.updates import Detection
 
 HOP = 1600
 HIGHEST = np.radians(75)
@@ -47,7 +48,7 @@ class AuralNet:
 
     def step(self, block: Array, count: int | None = None) -> list[Detection]:
         self._gate.step(block)
-        self._sectors = self._network(audio=block[None])[0][0]
+        self._sectors = self._network(audio=block[None])["sectors"][0]
         return self._locate(count) if count or self._gate.is_open else []
 
     def recap(self, count: int | None = None) -> list[Detection]:

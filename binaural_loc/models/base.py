@@ -1,37 +1,11 @@
 """What every model takes and gives."""
 
-from dataclasses import dataclass
 from typing import Protocol
 
 from binaural_loc.arrays import Array
-from binaural_loc.geometry import POLARS
+from binaural_loc.updates import Detection
 
 MOST_TALKERS = 4
-FRONT = abs(POLARS - POLARS.mean()) > POLARS.mean() / 2
-
-
-@dataclass(frozen=True)
-class Detection:
-    """One talker as a model hears it, in the head's frame. Angles are radians (see `geometry`).
-
-    The distribution over directions is a normal one over the lateral angle, times `polar_probability`.
-    """
-
-    lateral: float
-    lateral_std: float
-    polar: float
-    """The likeliest polar angle. Without `knows_elevation` it is 0 (ahead) or pi (behind)."""
-    polar_probability: Array
-    """The probability of each of `geometry.POLARS`, from about the last second of this talker's speech."""
-    knows_elevation: bool
-    confidence: float
-    """The probability that someone is talking there. It stays up through the gaps between words."""
-    freshness: float
-    """The probability that the voice sounded in this very step, so that the direction is not a memory."""
-
-    @property
-    def front_probability(self) -> float:
-        return float(self.polar_probability[FRONT].sum())
 
 
 class Model(Protocol):

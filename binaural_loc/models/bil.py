@@ -7,11 +7,11 @@ import numpy as np
 from binaural_loc.arrays import Array
 from binaural_loc.errors import InputError
 from binaural_loc.heads import Head
-from binaural_loc.models.base import Detection
 from binaural_loc.models.decode import ANYWHERE
 from binaural_loc.models.file import ModelFile
 from binaural_loc.models.gate import Gate
 from binaural_loc.models.graph import Graph
+from binaural_loc.updates import Detection
 
 HOP = 1536
 LIVE_STEPS = 3
@@ -31,7 +31,7 @@ class Bil:
 
     def step(self, block: Array, count: int | None = None) -> list[Detection]:
         self._gate.step(block)
-        self._vectors.append(self._network(audio=block[None])[0][0])
+        self._vectors.append(self._network(audio=block[None])["vectors"][0])
         return self._locate(LIVE_STEPS, count) if count or self._gate.is_open else []
 
     def recap(self, count: int | None = None) -> list[Detection]:

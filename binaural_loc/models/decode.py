@@ -3,8 +3,8 @@
 import numpy as np
 
 from binaural_loc.arrays import Array
-from binaural_loc.geometry import POLARS, wrap
-from binaural_loc.models.base import FRONT, MOST_TALKERS
+from binaural_loc.geometry import FRONT, POLARS, wrap
+from binaural_loc.models.base import MOST_TALKERS
 
 NEAR = np.abs(wrap(POLARS[:, None] - POLARS)) < np.radians(17)
 """For each polar angle, the ones that belong to the same peak."""

@@ -12,10 +12,10 @@ from typing import Any
 import numpy as np
 
 from binaural_loc.arrays import RATE, Array
-from binaural_loc.atomic import writing
 from binaural_loc.errors import InputError
+from binaural_loc.io.writing import writing
 
-FORMAT = 1
+FORMAT = 2
 MOST_BYTES = 200_000_000
 CURE = "give a model file written by 'binaural-loc train', or one of steered, auralnet, bil and srp"
 
@@ -46,7 +46,7 @@ class ModelFile:
                 raise ValueError(f"it works at {about['rate']} Hz, not {RATE}")
             if not all(np.isfinite(weight).all() for weight in weights.values()):
                 raise ValueError("some weights are not finite")
-            return cls(path, about, weights, {name: _confined(graph.tobytes()) for name, graph in graphs.items()})
+            return cls(path, about, weights, {name: graph.tobytes() for name, graph in graphs.items()})
         except InputError:
             raise
         except Exception as error:  # A damaged archive raises whatever its decompressor or parser does.
@@ -55,17 +55,9 @@ class ModelFile:
 
     def write(self) -> None:
         """Write the file whole, or not at all."""
-        about = json.dumps(self.about | {"format": FORMAT, "rate": RATE}).encode()
+        about = json.dumps({"format": FORMAT} | self.about | {"rate": RATE}).encode()
         entries: dict[str, Any] = {"about": np.frombuffer(about, np.uint8)}
         entries |= {f"graphs/{name}": np.frombuffer(graph, np.uint8) for name, graph in self.graphs.items()}
         entries |= {f"weights/{name}": weight.astype(np.float16) for name, weight in self.weights.items()}
         with writing(self.path) as file:
             np.savez_compressed(file, **entries)
-
-
-def _confined(graph: bytes) -> bytes:
-    """Without the key that names a tensor's file. Older ONNX Runtimes follow an absolute path there.
-
-    Protobuf stores text whole, so no spelling escapes this. The new key is as long, and is ignored.
-    """
-    return graph.replace(b"location", b"checksum")

@@ -8,9 +8,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 from binaural_loc.arrays import RATE, Array
 from binaural_loc.geometry import LATERAL_STEP, LATERALS, POLARS, from_lateral_polar
 from binaural_loc.heads.base import Head, phasor
-from binaural_loc.models.base import Detection
 from binaural_loc.models.decode import ANYWHERE, likeliest_polar, peaks, softmax
 from binaural_loc.models.gate import Gate
+from binaural_loc.updates import Detection
 
 WINDOW, STRIDE = 320, 160
 BINS = slice(3, 150)

@@ -8,11 +8,11 @@ import numpy as np
 from binaural_loc.arrays import Array
 from binaural_loc.geometry import LATERAL_STEP, LATERALS
 from binaural_loc.heads import Head
-from binaural_loc.models.base import Detection
 from binaural_loc.models.decode import ANYWHERE, NEAR, likeliest_polar, peaks, softmax
 from binaural_loc.models.file import ModelFile
 from binaural_loc.models.graph import Graph
 from binaural_loc.models.steering import HOP, RINGS, SPAN, steering_tables
+from binaural_loc.updates import Detection
 
 TALKING, LATELY, VOICED, OFFSET, SCALE = range(5)
 """The rows of the network's verdicts."""
@@ -55,7 +55,7 @@ class Steered:
         self._held: list[_Placing] = []
 
     def step(self, block: Array, count: int | None = None) -> list[Detection]:
-        self._verdicts = self._network(audio=block[None])[0][0, 0, :, :-1]
+        self._verdicts = self._network(audio=block[None])["verdicts"][0, 0, :, :-1]
         self._steps += 1
         scores = self._verdicts[TALKING]
         cones = peaks(scores, STAY if self._held else APPEAR, count)
@@ -72,11 +72,12 @@ class Steered:
         return [self._detection(self._place(cone), LATELY) for cone in peaks(self._verdicts[LATELY], RECALL, count)]
 
     def fade(self, kept: float) -> None:
-        _, _, sums, *recurrent, _, _, cues = self._network.state
-        sums *= kept
-        cues *= kept
-        for state in recurrent:  # Most cones hold nobody, so their median is the state of an empty one.
-            state[:] += (1 - kept) * (np.median(state, -1, keepdims=True) - state)
+        network = self._network
+        for name in ("votes", "cues"):
+            network.set_state(name, kept * network.state(name))
+        for name in ("first_pass", "second_pass"):  # Most cones hold nobody, so their median is an empty one's state.
+            state = network.state(name)
+            network.set_state(name, state + (1 - kept) * (np.median(state, -1, keepdims=True) - state))
 
     def _estimate(self, cone: int) -> tuple[float, float]:
         """The talker's place, in cones from the right, and its expected error."""
@@ -89,15 +90,15 @@ class Steered:
         place, scale = self._estimate(cone)
         rings = slice(first_ring(place), first_ring(place) + RINGS)
         away = np.arange(rings.start, rings.stop) - place
-        (scores,) = self._polar(
-            memory=self._network.state[-1][..., rings],
+        found = self._polar(
+            memory=self._network.state("cues")[..., rings],
             cone=self._cones[None, rings.start + RINGS // 2],
             points=self._points[None, rings],
             estimate=np.array(
                 [[[a, scale, math.cos(b)] for a, b in zip(away, LATERALS[rings], strict=True)]], np.float32
             ),
         )
-        joint = softmax(scores[0])
+        joint = softmax(found["scores"][0])
         probability = joint.sum(0)
         correction = 0.0
         if self._head.knows_elevation:  # Only the true head's fine detail improves on the first estimate.

@@ -5,11 +5,12 @@ mapped to a point on a sphere (their Stokes vector) that keeps phase and level d
 source's own level and phase. A direction is such a point too, and evidence is how near the two lie.
 """
 
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
 from binaural_loc.arrays import RATE, Array
+from binaural_loc.audio.spectra import stokes
 from binaural_loc.geometry import LATERALS, POLARS, even_directions, from_lateral_polar
 from binaural_loc.heads.base import Head, covariance
 
@@ -25,7 +26,6 @@ LOADING, BLUR = 0.08, 0.3
 FIRST, SECOND = np.triu_indices(4)
 """Which two of (1, x, y, z) make each term of a quadratic."""
 
-Part = TypeVar("Part", bound=Any)
 _PAULI = np.array([[[1, 0], [0, 1]], [[0, 1], [1, 0]], [[0, 1j], [-1j, 0]], [[1, 0], [0, -1]]])
 
 
@@ -79,13 +79,6 @@ def steering_tables(head: Head) -> Tables:
     return Tables(
         *(np.ascontiguousarray(t, np.float32) for t in (*tables, fine.reshape(*fine.shape[:2], -1, len(POLARS))))
     )
-
-
-def stokes(left_re: Part, left_im: Part, right_re: Part, right_im: Part) -> tuple[Part, Part, Part, Part]:
-    """Total power, twice the cross-spectrum's two parts, and the power difference. Takes arrays or tensors."""
-    left, right = left_re * left_re + left_im * left_im, right_re * right_re + right_im * right_im
-    real, imaginary = left_re * right_re + left_im * right_im, left_im * right_re - left_re * right_im
-    return left + right, real + real, imaginary + imaginary, left - right
 
 
 def _quadrics(centres: Array, covariances: Array) -> Array:

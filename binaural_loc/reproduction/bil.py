@@ -16,7 +16,7 @@ from binaural_loc.evaluation.single import Answer, curves, lateral_heard, snr_ta
 from binaural_loc.heads import load_head
 from binaural_loc.models import load_model
 from binaural_loc.models.ear_noise import add_ear_noise
-from binaural_loc.reproduction.measured_rooms import MeasuredRoom
+from binaural_loc.reproduction.frontal_scenes import FrontalScenes
 from binaural_loc.reproduction.settings import BilProtocol
 from binaural_loc.reproduction.store import Store, fingerprint
 from binaural_loc.simulation.sounds import AUDIO, Sounds, find_files, read_sounds
@@ -76,9 +76,9 @@ class Experiment:
         )
 
     @cached_property
-    def _rooms(self) -> list[MeasuredRoom]:
+    def _rooms(self) -> list[FrontalScenes]:
         speech, rng = Sounds(read_sounds(find_files(self._speech, AUDIO))), np.random.default_rng(self._seed)
-        return [MeasuredRoom(path, speech, rng) for path in self._paths]
+        return [FrontalScenes(path, speech, rng) for path in self._paths]
 
     def _trials(self) -> Iterator[tuple[int, int, float]]:
         """Room, place and SNR."""

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from binaural_loc.arrays import Array
-from binaural_loc.atomic import writing
+from binaural_loc.io.writing import writing
 from binaural_loc.models import read_model
 
 

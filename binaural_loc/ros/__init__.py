@@ -1,1 +1,1 @@
-"""The nodes: messages in, one call to the core, messages out."""
+"""The ROS 2 side. The modules here are what every node shares."""

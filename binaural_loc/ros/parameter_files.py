@@ -8,6 +8,7 @@ from pathlib import Path
 import yaml
 
 from binaural_loc.errors import InputError
+from binaural_loc.io.text import read_limited
 from binaural_loc.ros.settings import NODES, parameters
 
 _KEY = "ros__parameters"
@@ -53,13 +54,9 @@ def check_addressing(file: Path, node: str) -> None:
 
 def _read(file: Path) -> yaml.Node | None:
     try:
-        with file.open("rb") as stream:
-            text = stream.read(_MOST_BYTES + 1)
-        if len(text) > _MOST_BYTES:
-            raise InputError(f"{file} is larger than 1 MB: check that it is a parameter file")
-        return yaml.compose(text, yaml.SafeLoader)
-    except OSError as error:
-        raise InputError(f"{file} cannot be opened ({error.strerror}): check the path") from error
+        return yaml.compose(read_limited(file, _MOST_BYTES), yaml.SafeLoader)
+    except InputError as error:
+        raise InputError(f"{file} {error}") from error
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         raise InputError(f"{file}, line {line}: {error.problem}: indent with spaces, and {_LAYOUT}") from error

@@ -9,7 +9,7 @@ from rclpy.node import Node
 from rclpy.parameter import Parameter
 
 from binaural_loc.errors import InputError
-from binaural_loc.ros.launch_arguments import as_text, refuse_misspelt, typed
+from binaural_loc.ros.launch.arguments import as_text, refuse_misspelt, typed
 from binaural_loc.ros.settings import NODES, parameters
 from binaural_loc.settings import Setting, Settings
 
@@ -18,9 +18,27 @@ S = TypeVar("S", bound=Settings)
 _ROS_OWN = ("use_sim_time", "start_type_description_service", "qos_overrides")
 
 
-def declare(node: Node, group: type[S], is_tunable: bool = False) -> S:
+class ConfiguredNode(Node):  # type: ignore[misc]
+    """A node that takes what the user has `given` as it is, because rclpy's own checks would refuse 5 for 5.0."""
+
+    def __init__(self, name: str) -> None:
+        self.given: dict[str, Any] = {}
+        self._is_made = False
+        super().__init__(name, automatically_declare_parameters_from_overrides=True)
+        self._is_made = True
+
+    def declare_parameters(self, namespace: str, parameters: list[Any], ignore_override: bool = False) -> Any:
+        """While the node is made, rclpy offers every given value here. An empty list arrives as None."""
+        if self._is_made or not ignore_override:
+            return super().declare_parameters(namespace, parameters, ignore_override)
+        given = {name: value for name, value, _ in parameters if name.partition(".")[0] not in _ROS_OWN}
+        self.given = {name: value for name, value in given.items() if value is not None}
+        return []
+
+
+def declare(node: ConfiguredNode, group: type[S], is_tunable: bool = False) -> S:
     """Declare a group of settings as parameters, and return what the user set."""
-    given = _given(node)
+    given = node.given
     refuse_misspelt(given, [*parameters(*NODES), *_ROS_OWN])
     settings = group(**_typed(group, given))
     for setting in group.describe():
@@ -37,11 +55,10 @@ class Tunable:
     `retune` is called with each group that changes. A request is granted whole, or refused with the reason.
     """
 
-    def __init__(self, node: Node, name: str, retune: Callable[[Settings], None]) -> None:
+    def __init__(self, node: ConfiguredNode, name: str, retune: Callable[[Settings], None]) -> None:
         self._log, self._retune = node.get_logger(), retune
         self._groups = {group: declare(node, group, is_tunable=True) for group in NODES[name]}
-        known = {*parameters(*NODES), *_ROS_OWN}
-        if unknown := sorted(one for one in _given(node) if one.partition(".")[0] not in known):
+        if unknown := sorted(node.given.keys() - parameters(*NODES).keys()):
             self._log.warning(f"ignoring parameters that no node of this package has: {', '.join(unknown)}")
         node.add_on_set_parameters_callback(self._set)
 
@@ -61,12 +78,6 @@ class Tunable:
                     self._log.info(f"{name} is now {as_text(value)}")
                 self._retune(new)
         return SetParametersResult(successful=True)
-
-
-def _given(node: Node) -> dict[str, Any]:
-    # rclpy has no public view of overrides before they are declared, and its own checks refuse 5 for 5.0.
-    # An empty list arrives as None.
-    return {name: one.value for name, one in node._parameter_overrides.items() if one.value is not None}
 
 
 def _typed(group: type[Settings], given: dict[str, Any]) -> dict[str, Any]:

@@ -8,22 +8,28 @@ from collections.abc import Callable
 
 import rclpy
 from rclpy.exceptions import NameValidationException
-from rclpy.impl.implementation_singleton import rclpy_implementation
 from rclpy.logging import get_logger
 from rclpy.signals import SignalHandlerOptions
 
 from binaural_loc.errors import InputError
-from binaural_loc.ros.executor import Executor
 from binaural_loc.ros.parameter_files import check_addressing, explain_refusal, given_files
+from binaural_loc.ros.parameters import ConfiguredNode
 from binaural_loc.ros.times import now_s
 
-_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+try:  # It serves messages in the order of their arrival, at a tenth of the cost.
+    from rclpy.experimental import EventsExecutor as Executor
+except ImportError:  # Humble lacks it.
+    from rclpy.executors import SingleThreadedExecutor as Executor
+
+_ENDING = ("INT", "TERM", "HUP", "QUIT", "USR1", "USR2", "ALRM", "VTALRM", "XCPU", "PWR")
+_SIGNALS = [getattr(signal, f"SIG{name}") for name in _ENDING]
+"""Those that would end the process without its clean-up, which for a moving robot is to stop."""
 _SIGNAL_CHECK_S = 0.2
 _MOMENT_S = 0.005
 
 
 class Interrupted(BaseException):
-    """Ctrl-C, or SIGTERM."""
+    """Ctrl-C, or another signal that ends a process."""
 
 
 class Runner:
@@ -32,21 +38,23 @@ class Runner:
     def __init__(self, name: str) -> None:
         self._interrupted = False
         for number in _SIGNALS:
-            signal.signal(number, self._interrupt)
+            if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # As under nohup.
+                signal.signal(number, self._interrupt)
         try:
             rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
-        except (rclpy_implementation.RCLError, rclpy_implementation.UnknownROSArgsError) as error:
+        except RuntimeError as error:
             for file in given_files(sys.argv):
                 explain_refusal(file)
             cause = " ".join(str(error).split()).split(", at ")[0]
             raise InputError(f"{cause}: check the syntax, and use one type throughout a list") from error
-        self.node = rclpy.create_node(name)
+        self.node = ConfiguredNode(name)
         for file in given_files(sys.argv):
             check_addressing(file, self.node.get_fully_qualified_name())
-        self._executor = Executor(self.node)
+        self._executor = Executor()
+        self._executor.add_node(self.node)
 
     def spin(self, seconds: float = math.inf) -> None:
-        """Serve callbacks for that long on the wall clock; with 0, serve a round of those that are ready."""
+        """Serve callbacks for that long on the wall clock."""
         deadline = time.monotonic() + seconds
         while True:
             self.spin_once(max(0.0, deadline - time.monotonic()))
@@ -54,7 +62,7 @@ class Runner:
                 return
 
     def spin_once(self, seconds: float) -> None:
-        """Serve a round of callbacks, waiting at most that long."""
+        """Serve one callback, waiting at most that long for it."""
         if self._interrupted:
             raise Interrupted
         self._executor.spin_once(min(seconds, _SIGNAL_CHECK_S))

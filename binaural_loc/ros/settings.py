@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from binaural_loc.audio import HIGHEST_RATE, LOWEST_RATE
 from binaural_loc.errors import InputError
 from binaural_loc.evaluation.settings import EvaluationSettings
 from binaural_loc.settings import LocalizerSettings, PoseSettings, Setting, Settings, TurnSettings, setting
@@ -15,19 +16,26 @@ class FrameSettings(Settings):
 
 
 @dataclass(frozen=True)
+class AudioTopicSettings(Settings):
+    audio_topic: str = setting("audio_stamped", "The microphones' stamped audio. audio_info lies in its namespace.")
+
+
+@dataclass(frozen=True)
 class CaptureSettings(Settings):
     device: str = setting("", "Any part of the input device's name. Empty takes the system's default.", live=True)
     channels: tuple[int, ...] = setting(
-        LocalizerSettings.channels, "Every channel up to the highest of these is captured.", 0, 254, live=True
+        LocalizerSettings.channels, "Every channel up to the highest of these is published.", 0, 254, live=True
     )
-    sample_rate: int = setting(0, "The rate to capture at. 0 takes the device's own.", 0, 192_000, live=True)
+    sample_rate: int = setting(0, "The rate to capture at. 0 takes the device's own.", 0, HIGHEST_RATE, live=True)
     file: str = setting("", "A sound file to play in place of the device, or demo for the bundled scene.")
     loop: bool = setting(False, "Whether the file repeats. Otherwise the node ends with it.")
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if 0 < self.sample_rate < 8000:
-            raise InputError(f"sample_rate cannot be {self.sample_rate}: give 8000 Hz or more, or 0 for the device's")
+        if 0 < self.sample_rate < LOWEST_RATE:
+            raise InputError(
+                f"sample_rate cannot be {self.sample_rate}: give {LOWEST_RATE} Hz or more, or 0 for the device's"
+            )
 
 
 @dataclass(frozen=True)
@@ -56,8 +64,8 @@ class DriveSettings(Settings):
     head_topic: str = setting("head_controller/joint_trajectory", "Where commands for the named joints go.")
     head_message: str = setting("JointTrajectory", "JointTrajectory, or Float64MultiArray (pan first, then tilt).")
     base_topic: str = setting("", "Where speeds for the base go, such as cmd_vel. If empty, the base never turns.")
-    base_message: str = setting("TwistStamped", "TwistStamped or Twist.")
-    base_frame: str = setting("base_link", "The base's frame, which a TwistStamped names.")
+    base_message: str = setting("TwistStamped", "TwistStamped, or Twist, which Nav2 takes up to Jazzy.")
+    base_frame: str = setting("base_link", "The base's frame, which a TwistStamped names and the neck stands on.")
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -88,16 +96,17 @@ def _choose(name: str, value: str, *choices: str) -> None:
 NODES: dict[str, tuple[type[Settings], ...]] = {
     "localizer_node": (
         LocalizerSettings,
+        AudioTopicSettings,
         FrameSettings,
         PoseSettings,
         DistanceSettings,
         TalkerFrameSettings,
         ListeningSettings,
     ),
-    "capture_node": (CaptureSettings, FrameSettings, ListeningSettings),
+    "capture_node": (CaptureSettings, AudioTopicSettings, FrameSettings, ListeningSettings),
     "head_turn_node": (PoseSettings, DriveSettings, EnableSettings, TurnSettings, DistanceSettings),
-    "simulated_robot_node": (SimulationSettings, FrameSettings, PoseSettings, DriveSettings),
-    "evaluation_node": (EvaluationSettings,),
+    "simulated_robot_node": (SimulationSettings, AudioTopicSettings, FrameSettings, PoseSettings, DriveSettings),
+    "evaluation_node": (EvaluationSettings, AudioTopicSettings),
     "print_node": (),
 }
 TUNABLE = ("localizer_node", "capture_node", "head_turn_node")

@@ -3,15 +3,15 @@
 import math
 from collections.abc import Iterator
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 from rosbags.rosbag2 import StoragePlugin, Writer
 
 from binaural_loc.arrays import RATE, Array
-from binaural_loc.audio.bags import typestore
 from binaural_loc.geometry import from_azimuth_elevation
+from binaural_loc.io.bags import typestore
+from binaural_loc.io.writing import writing_folder
 from binaural_loc.simulation.filters import BLOCK
 from binaural_loc.simulation.scenes import Scene
 from binaural_loc.simulation.writing import Turn, as_pcm, turns
@@ -26,15 +26,12 @@ _STORE = typestore("AudioDataStamped")
 
 
 def write_bag(scene: Scene, path: Path) -> None:
-    """The folder appears whole, or not at all."""
-    with TemporaryDirectory(prefix=".", dir=path.parent) as scratch:
-        with Writer(Path(scratch, path.name), version=8, storage_plugin=StoragePlugin.MCAP) as writer:
-            connections = {}
-            for topic, sample, message in _messages(scene):
-                if topic not in connections:
-                    connections[topic] = writer.add_connection(topic, message.__msgtype__, typestore=_STORE)
-                writer.write(connections[topic], _time_ns(sample), _STORE.serialize_cdr(message, message.__msgtype__))
-        Path(scratch, path.name).rename(path)
+    with writing_folder(path) as folder, Writer(folder, version=8, storage_plugin=StoragePlugin.MCAP) as writer:
+        connections = {}
+        for topic, sample, message in _messages(scene):
+            if topic not in connections:
+                connections[topic] = writer.add_connection(topic, message.__msgtype__, typestore=_STORE)
+            writer.write(connections[topic], _time_ns(sample), _STORE.serialize_cdr(message, message.__msgtype__))
 
 
 def _messages(scene: Scene) -> Iterator[tuple[str, int, Any]]:

@@ -15,6 +15,7 @@ import soundfile
 from binaural_loc.arrays import RATE
 from binaural_loc.geometry import from_azimuth_elevation
 from binaural_loc.heads import load_head
+from binaural_loc.io.writing import writing
 from binaural_loc.simulation.ears import Ears
 from binaural_loc.simulation.filters import BLOCK, mix_long
 from binaural_loc.simulation.rooms import Room
@@ -51,9 +52,11 @@ def render(folder: Path, root: Path = Path("/")) -> None:
     audio += 0.005 * ears.diffuse(rng.standard_normal(audio.shape))
 
     for name, sound in (("demo", audio.T), ("voices", np.concatenate(voices))):
-        soundfile.write(folder / f"{name}.flac", 0.3 * sound / np.abs(sound).max(), RATE)
+        with writing(folder / f"{name}.flac") as file:
+            soundfile.write(file, 0.3 * sound / np.abs(sound).max(), RATE, format="FLAC")
     spans = [{"start_s": start / RATE, "end_s": end / RATE} for start, end in pairwise(edges)]
-    (folder / "demo.json").write_text(json.dumps({"credit": CREDIT, "turns": turns, "voices": spans}, indent=2) + "\n")
+    with writing(folder / "demo.json") as file:
+        file.write(json.dumps({"credit": CREDIT, "turns": turns, "voices": spans}, indent=2).encode() + b"\n")
 
 
 if __name__ == "__main__":

@@ -11,8 +11,8 @@ import numpy as np
 import soundfile
 
 from binaural_loc.arrays import RATE, Array
-from binaural_loc.atomic import writing
 from binaural_loc.geometry import to_azimuth_elevation
+from binaural_loc.io.writing import writing
 from binaural_loc.simulation.filters import BLOCK
 from binaural_loc.simulation.scenes import Scene
 

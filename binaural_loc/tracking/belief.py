@@ -30,6 +30,11 @@ class Belief:
         self.azimuths: Array = self._grid.sum(0)
         """The probability of each of `AZIMUTHS`."""
 
+    @property
+    def standing(self) -> float:
+        """The probability that the talker stands still."""
+        return float(self._grid[_STILL].sum())
+
     def advance(self, seconds: float) -> None:
         cells, shares, speed_changes = _motion(round(seconds, 3))
         self._grid = speed_changes @ (self._grid.take(cells) * shares).sum(0)

@@ -8,9 +8,6 @@ from binaural_loc.settings import LocalizerSettings
 from binaural_loc.tracking.rotations import heading
 from binaural_loc.updates import Source
 
-DOUBT = 0.1
-"""A source's mirror image counts while it is at least this likely."""
-
 
 def is_ignored(source: Source, orientation: Array, settings: LocalizerSettings) -> bool:
     if not (settings.ignore_azimuths_deg or settings.ignore_fixed_azimuths_deg):
@@ -18,7 +15,7 @@ def is_ignored(source: Source, orientation: Array, settings: LocalizerSettings) 
     heading_deg = math.degrees(heading(orientation))
     ignored = [*settings.ignore_azimuths_deg, *(fixed - heading_deg for fixed in settings.ignore_fixed_azimuths_deg)]
     places = [source.azimuth_deg]
-    if DOUBT <= source.front_probability <= 1 - DOUBT:
+    if source.has_likely_mirror:
         places.append(180 - source.azimuth_deg)
     gaps = wrap([math.radians(place - azimuth) for place in places for azimuth in ignored])
     return bool(abs(gaps).min() <= math.radians(settings.ignore_within_deg))

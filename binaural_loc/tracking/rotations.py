@@ -35,3 +35,9 @@ def from_pan_tilt(pan: float, tilt: float = 0.0) -> Array:
 def heading(orientation: Array) -> float:
     """The azimuth that a head faces, in the fixed frame."""
     return math.atan2(orientation[1, 0], orientation[0, 0])
+
+
+def angle_apart(first: Array, second: Array) -> float:
+    """The angle of the rotation that takes one orientation to the other."""
+    difference = first - second
+    return 2 * math.asin(min(math.sqrt(np.vdot(difference, difference) / 8), 1.0))

@@ -8,15 +8,11 @@ from typing import Any
 import numpy as np
 
 from binaural_loc.arrays import Array
+from binaural_loc.audio.stamps import stamp_seconds
 from binaural_loc.tracking.rotations import from_quaternion
 from binaural_loc.tracking.timeline import Timeline
 
 MANY_FRAMES, GONE_S = 100, 60.0
-
-
-def stamp_seconds(stamp: Any) -> float:
-    """The time in a `builtin_interfaces/Time`."""
-    return float(stamp.sec + stamp.nanosec * 1e-9)
 
 
 @dataclass
@@ -86,6 +82,15 @@ class TransformTree:
         while up and down and up[-1] == down[-1]:
             del up[-1], down[-1]
         return Chain(fixed_frame, [self._links[name] for name in up], [self._links[name] for name in reversed(down)])
+
+    def has_parent(self, frame: str) -> bool:
+        return frame.lstrip("/") in self._links
+
+    def moves_apart_from(self, frame: str) -> bool:
+        """Whether `frame` is missing from a tree in which something moves."""
+        is_placed, frame = self.has_parent(frame), frame.lstrip("/")
+        moving = (child for child, link in self._links.items() if link.fixed is None)
+        return not is_placed and any(self._ancestry(child)[-1] != frame for child in moving)
 
     def _prune(self, time_s: float) -> None:
         """Frames come and go, one for each talker or object seen. Drop the leaves that have gone."""

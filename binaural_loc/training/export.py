@@ -3,7 +3,7 @@
 import logging
 import warnings
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -21,11 +21,12 @@ OPSET, IR_VERSION = 18, 8
 
 @dataclass(frozen=True)
 class Step:
-    """One call of a network, with an example of each input. State comes last, both in and out."""
+    """One call of a network, with an example of each input and state. States come last, both in and out."""
 
     run: Callable[..., Sequence[Tensor]]
     inputs: dict[str, Tensor]
-    state: Sequence[Tensor] = ()
+    outputs: Sequence[str]
+    state: dict[str, Tensor] = field(default_factory=dict)
 
 
 class _Call(nn.Module):
@@ -48,7 +49,7 @@ def export(network: nn.Module, steps: dict[str, Step], about: dict[str, Any], pa
 
 
 def _traced(network: nn.Module, step: Step) -> onnx.ModelProto:
-    inputs = step.inputs | {f"state{number}": value for number, value in enumerate(step.state)}
+    inputs = step.inputs | {f"state.{name}": value for name, value in step.state.items()}
     for chatty in ("torch.onnx", "onnx_ir"):
         logging.getLogger(chatty).setLevel(logging.ERROR)
     with warnings.catch_warnings(), torch.no_grad():
@@ -57,6 +58,7 @@ def _traced(network: nn.Module, step: Step) -> onnx.ModelProto:
             _Call(network, step).eval(),
             tuple(inputs.values()),
             input_names=list(inputs),
+            output_names=[*step.outputs, *(f"next.{name}" for name in step.state)],
             opset_version=OPSET,
             optimize=False,
             verbose=False,

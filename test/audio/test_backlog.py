@@ -3,7 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from binaural_loc.audio.backlog import Backlog, Heard
+from binaural_loc.audio.backlog import Backlog
+from binaural_loc.audio.chunks import Chunk
 from binaural_loc.audio.pcm import Pcm
 
 CHUNK = Pcm(np.zeros((800, 2), np.float32), 16000)
@@ -16,7 +17,7 @@ def serve(arrivals, cost_s, stamps=None):
     while backlog or count < len(arrivals):
         now_s = now_s if backlog else max(now_s, arrivals[count])
         while count < len(arrivals) and arrivals[count] <= now_s:
-            backlog.add(Heard(CHUNK, stamps[count], str(count), False))
+            backlog.add(Chunk(CHUNK, stamps[count], str(count), False))
             count += 1
         number = int(backlog.pop(now_s).frame)
         now_s += cost_s
@@ -45,7 +46,7 @@ def test_a_source_that_stays_late_is_soon_no_longer_waited_for():
     backlog, waits = Backlog(), []
     for number in range(200):
         now_s = 0.05 * number + 3600 * (number >= 10)
-        backlog.add(Heard(CHUNK, 0.05 * number, "", False))
+        backlog.add(Chunk(CHUNK, 0.05 * number, "", False))
         waits.append(backlog.awaits_more(now_s))
         backlog.pop(now_s)
     assert waits[10]

@@ -1,7 +1,7 @@
 import pytest
 
-from binaural_loc.audio.device import InputDevice, find_device
 from binaural_loc.errors import InputError
+from binaural_loc.io.devices import InputDevice, find_device
 
 NAMES = ["HDA Intel: ALC892 (hw:0,0)", "USB Audio (hw:1,0)", "USB Audio (hw:2,0)", "sysdefault", "default"]
 DEVICES = [InputDevice(name, 2, 48000, name == "default", index) for index, name in enumerate(NAMES)]

@@ -4,9 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from messages import STORES, header, make
 
-from binaural_loc.audio.bags import PACKAGE
 from binaural_loc.audio.pcm import PORTAUDIO_TYPES, decode
 from binaural_loc.errors import InputError
+from binaural_loc.io.bags import PACKAGE
 
 FRAMES = [[0.5, -0.25], [-1.0, 0.0]]
 FORMATS = [

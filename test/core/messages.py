@@ -3,7 +3,7 @@
 import numpy as np
 from rosbags.rosbag2 import StoragePlugin, Writer
 
-from binaural_loc.audio.bags import PACKAGE, typestore
+from binaural_loc.io.bags import PACKAGE, typestore
 from binaural_loc.tracking.rotations import pan_tilt_quaternion
 
 STORES = {layout: typestore(layout) for layout in ("AudioDataStamped", "AudioStamped")}

@@ -7,7 +7,7 @@ from rooms import in_room
 
 from binaural_loc import Localizer
 from binaural_loc.arrays import RATE
-from binaural_loc.audio import levels
+from binaural_loc.health.findings import Finding
 
 TURNS = [50, -35, 65]
 
@@ -63,6 +63,6 @@ def test_the_default_model_recovers_from_corrupt_samples(ears, poison):
     audio = in_room("human", [40], 4)
     audio[8000:12000] = audio[20000, 1] = poison
     updates = ears.process(audio)
-    assert updates[-1].warnings == (levels.CORRUPT,)
+    assert updates[-1].warnings == (Finding.CORRUPT.value,)
     lateral = np.arcsin([update.sources[0].direction[1] for update in updates[-30:] if update.sources])
     assert np.degrees(np.median(lateral)) == pytest.approx(40, abs=7)

@@ -108,7 +108,7 @@ def test_nothing_is_overwritten_unasked(tmp_path):
     for more in (arguments, ["--write-sweeps", tmp_path / "head.sofa"]):
         with pytest.raises(InputError, match="add --overwrite"):
             calibrate(*more)
-    with pytest.raises(InputError, match="is the recording"):
+    with pytest.raises(InputError, match="is an input"):
         calibrate(*arguments[:2], arguments[0], "--overwrite")
     assert (tmp_path / "head.sofa").read_text() == "mine"
     calibrate(*arguments, "--overwrite")

@@ -4,7 +4,7 @@ from bursts import azimuths, heard, localizer
 from rooms import in_room
 
 from binaural_loc.arrays import RATE
-from binaural_loc.audio import health, levels
+from binaural_loc.health.findings import Finding
 
 HISS = np.random.default_rng(9).standard_normal((4 * RATE, 2))
 
@@ -14,13 +14,13 @@ def pcm(audio):
 
 
 FAULTS = {
-    "zeros": (lambda x: x * 0, health.SILENT),
-    "an offset alone": (lambda x: x * 0 + (0.1, -0.2), health.SILENT),
-    "left zeros": (lambda x: x * (0, 1), health.DEAD_LEFT),
-    "right stuck": (lambda x: x * (1, 0) + (0, 0.25), health.DEAD_RIGHT),
-    "copied": (lambda x: x[:, [0, 0]], health.DUPLICATED),
-    "copied with a gain": (lambda x: x[:, [0, 0]] * (1, 0.6), health.DUPLICATED),
-    "copied and inverted": (lambda x: x[:, [0, 0]] * (1, -1), health.DUPLICATED),
+    "zeros": (lambda x: x * 0, Finding.SILENT.value),
+    "an offset alone": (lambda x: x * 0 + (0.1, -0.2), Finding.SILENT.value),
+    "left zeros": (lambda x: x * (0, 1), Finding.DEAD_LEFT.value),
+    "right stuck": (lambda x: x * (1, 0) + (0, 0.25), Finding.DEAD_RIGHT.value),
+    "copied": (lambda x: x[:, [0, 0]], Finding.DUPLICATED.value),
+    "copied with a gain": (lambda x: x[:, [0, 0]] * (1, 0.6), Finding.DUPLICATED.value),
+    "copied and inverted": (lambda x: x[:, [0, 0]] * (1, -1), Finding.DUPLICATED.value),
 }
 
 
@@ -74,8 +74,8 @@ def test_sound_channels_are_never_blamed(audio):
 @pytest.mark.parametrize(
     ("spoil", "problem"),
     [
-        (lambda x: x * (1, 0) + (0, 0.02) * np.resize(HISS, x.shape), health.UNRELATED),
-        (lambda x: x * (0.1, 1), health.UNBALANCED["left"]),
+        (lambda x: x * (1, 0) + (0, 0.02) * np.resize(HISS, x.shape), Finding.UNRELATED.value),
+        (lambda x: x * (0.1, 1), Finding.FAR_WEAKER_LEFT.value),
     ],
     ids=["turned to noise", "far weaker"],
 )
@@ -91,9 +91,9 @@ def test_a_channel_that_goes_bad_later_stops_the_directions_until_it_is_mended(s
 @pytest.mark.parametrize(
     ("spoil", "warning"),
     [
-        (lambda x: (10 * x).clip(-1, 1), levels.CLIPPED),
-        (lambda x: x + 0.2, levels.OFFSET),
-        (lambda x: x * (1, 0.3), health.UNEVEN["right"]),
+        (lambda x: (10 * x).clip(-1, 1), Finding.CLIPPED.value),
+        (lambda x: x + 0.2, Finding.OFFSET.value),
+        (lambda x: x * (1, 0.3), Finding.WEAKER_RIGHT.value),
     ],
     ids=["clipped", "offset", "uneven"],
 )

@@ -10,21 +10,21 @@ from scipy import signal
 from typer.testing import CliRunner
 
 from binaural_loc.arrays import RATE
-from binaural_loc.audio import health, levels
 from binaural_loc.audio.pcm import Pcm
-from binaural_loc.calibration import wiring
-from binaural_loc.calibration.meters import Sample, read_meters
 from binaural_loc.cli import app
 from binaural_loc.errors import InputError
+from binaural_loc.health.diagnosis import Diagnosis, diagnose, find_ears
+from binaural_loc.health.findings import Finding
+from binaural_loc.health.meters import Excerpt, read_meters
 
 LEFT = in_room("human", [80], 6)
 HISS = np.random.default_rng(0).standard_normal(LEFT.shape)
 
 
 def diagnosis(samples, side=1):
-    sample = Sample.of([Pcm(np.round(32767 * samples).astype(np.int16), RATE)])
+    sample = Excerpt.of([Pcm(np.round(32767 * samples).astype(np.int16), RATE)])
     meters = read_meters(sample)
-    return wiring.diagnose(sample, meters, wiring.find_ears(sample, meters), side)
+    return diagnose(sample, meters, find_ears(sample, meters), side)
 
 
 def doctor(*arguments):
@@ -53,40 +53,40 @@ def envelope(channel):
 
 @pytest.mark.parametrize("head", ["human", "pair:0.06", "sphere:0.25", "shell"])
 def test_sound_ears_get_no_complaint(head):
-    assert diagnosis(in_room(head, [-75], 6), side=-1) == wiring.Diagnosis((0, 1), [], [])
+    assert diagnosis(in_room(head, [-75], 6), side=-1) == Diagnosis((0, 1), {}, {})
 
 
 @pytest.mark.parametrize(
     ("spoil", "fault"),
     [
-        (lambda: LEFT * 0, health.SILENT),
-        (lambda: LEFT * (0, 1), health.DEAD_LEFT),
-        (lambda: with_right(LEFT[:, 1] * (np.arange(len(LEFT)) < 4 * RATE)), health.DEAD_RIGHT),
-        (lambda: with_right(0.7 * LEFT[:, 0]), health.DUPLICATED),
-        (lambda: with_right(0.02 * HISS[:, 0]), health.UNRELATED),
-        (lambda: with_right(LEFT[::-1, 1]), health.UNRELATED),
-        (lambda: LEFT * (0.1, 1), health.UNBALANCED["left"]),
-        (lambda: LEFT * (1, -1), wiring.INVERTED),
+        (lambda: LEFT * 0, Finding.SILENT.value),
+        (lambda: LEFT * (0, 1), Finding.DEAD_LEFT.value),
+        (lambda: with_right(LEFT[:, 1] * (np.arange(len(LEFT)) < 4 * RATE)), Finding.DEAD_RIGHT.value),
+        (lambda: with_right(0.7 * LEFT[:, 0]), Finding.DUPLICATED.value),
+        (lambda: with_right(0.02 * HISS[:, 0]), Finding.UNRELATED.value),
+        (lambda: with_right(LEFT[::-1, 1]), Finding.UNRELATED.value),
+        (lambda: LEFT * (0.1, 1), Finding.FAR_WEAKER_LEFT.value),
+        (lambda: LEFT * (1, -1), Finding.INVERTED.value),
         (lambda: with_right(np.roll(LEFT[:, 1], 320)), "one channel is 20."),
         (lambda: drifted(35), "the channels drift apart by 3"),
         (lambda: drifted(-150), "the channels drift apart by 1"),
-        (lambda: 0.01 * HISS, wiring.NO_VOICE),
+        (lambda: 0.01 * HISS, Finding.NO_VOICE.value),
     ],
 )
 def test_each_fault_is_named(spoil, fault):
-    (found,) = diagnosis(spoil()).faults
+    (found,) = diagnosis(spoil()).faults.values()
     assert found.startswith(fault)
 
 
 @pytest.mark.parametrize(
     ("spoil", "warning"),
     [
-        (lambda: (8 * LEFT).clip(-1, 1), levels.CLIPPED),
-        (lambda: LEFT.clip(-0.08, 0.08), levels.CLIPPED),
-        (lambda: LEFT + np.array([0, 0.2]), levels.OFFSET),
-        (lambda: LEFT * (1, 0.35), health.UNEVEN["right"]),
-        (lambda: LEFT[:, ::-1], wiring.SWAPPED.format(1, 0)),
-        (lambda: in_room("human", [0], 4), wiring.NOT_ASIDE),
+        (lambda: (8 * LEFT).clip(-1, 1), Finding.CLIPPED.value),
+        (lambda: LEFT.clip(-0.08, 0.08), Finding.CLIPPED.value),
+        (lambda: LEFT + np.array([0, 0.2]), Finding.OFFSET.value),
+        (lambda: LEFT * (1, 0.35), Finding.WEAKER_RIGHT.value),
+        (lambda: LEFT[:, ::-1], Finding.SWAPPED.value.format(1, 0)),
+        (lambda: in_room("human", [0], 4), Finding.NOT_ASIDE.value),
         (lambda: subtracted(LEFT), "the audio seems denoised"),
         (lambda: LEFT * (envelope(LEFT[:, 0]) > 0.015)[:, None], "the audio seems denoised"),
         (lambda: with_right(0.02 * LEFT[:, 1] / envelope(LEFT[:, 1])), "the audio seems denoised"),
@@ -95,11 +95,11 @@ def test_each_fault_is_named(spoil, fault):
 def test_lesser_flaws_only_warn(spoil, warning):
     found = diagnosis(spoil())
     assert not found.faults
-    assert any(text.startswith(warning) for text in found.warnings)
+    assert any(text.startswith(warning) for text in found.warnings.values())
 
 
 def test_drift_is_only_suspected_if_the_talker_may_have_moved():
-    assert diagnosis(drifted(30), side=0) == wiring.Diagnosis((0, 1), [], [wiring.MOVING])
+    assert diagnosis(drifted(30), side=0) == Diagnosis((0, 1), {}, Finding.MOVING.worded())
 
 
 def test_the_ears_are_found_on_an_array_and_the_command_is_printed(tmp_path):
@@ -109,7 +109,7 @@ def test_the_ears_are_found_on_an_array_and_the_command_is_printed(tmp_path):
     soundfile.write(path := tmp_path / "my array.wav", soxr.resample(array, RATE, 48000), 48000)
     result = doctor(path, "--talker", "left")
     rows = [line for line in result.stdout.splitlines() if line[:7].strip().isdigit()]
-    assert [row[55:].strip() for row in rows] == ["", "", "dead", "", "", "", "a copy of 5"]
+    assert [row[55:].strip() for row in rows] == ["", "", "dead", "a mix of others", "", "", "a copy of 5"]
     assert result.stdout.splitlines()[-2:] == [
         f"  binaural-loc localize '{path}' --channels 5,1",
         "  ros2 launch binaural_loc localize.launch.py 'channels:=[5,1]'",
@@ -120,7 +120,7 @@ def test_the_ears_are_found_on_an_array_and_the_command_is_printed(tmp_path):
 def test_a_bag_with_a_fault_fails_and_gets_no_command(tmp_path):
     chunks = [(n, "/audio_stamped", audio(n, LEFT[:RATE, [0, 0]], RATE, "AudioDataStamped")) for n in (1, 2, 3)]
     result = doctor(write_bag(tmp_path / "bag", [(1, "/audio_info", audio_info(RATE)), *chunks]))
-    assert f"Fault: {health.DUPLICATED}" in result.stdout
+    assert f"Fault: {Finding.DUPLICATED.value}" in result.stdout
     assert "ros2 launch" not in result.stdout
     assert result.exit_code == 1
 
@@ -149,8 +149,8 @@ def test_any_samples_get_a_diagnosis(gains, share):
     samples = np.tile(LEFT[: 3 * RATE], 2)[:, : len(gains)].copy()
     with np.errstate(invalid="ignore"):
         samples[round(share * len(samples)) :] *= np.array(gains, np.float32)
-    sample = Sample.of([Pcm(samples, RATE)])
+    sample = Excerpt.of([Pcm(samples, RATE)])
     meters = read_meters(sample)
-    found = wiring.diagnose(sample, meters, wiring.find_ears(sample, meters), 1)
+    found = diagnose(sample, meters, find_ears(sample, meters), 1)
     assert len({*found.channels} & {*range(len(gains))}) == 2
-    assert "nan " not in " ".join(found.faults + found.warnings)
+    assert "nan " not in " ".join((found.faults | found.warnings).values())

@@ -1,10 +1,8 @@
-"""Troubles of docs/troubleshooting.md that no other test meets."""
+"""Common troubles of robot audition that no other test meets."""
 
 import os
-import re
 import subprocess
 import sys
-from pathlib import Path
 
 import numpy as np
 import soundfile
@@ -13,8 +11,6 @@ from rooms import in_room
 from binaural_loc import Localizer
 from binaural_loc.arrays import RATE
 from binaural_loc.settings import LocalizerSettings, PoseSettings, TurnSettings
-
-ROOT = Path(__file__).parents[2]
 
 
 def test_a_walls_echo_is_no_talker():
@@ -38,10 +34,3 @@ def test_all_work_is_on_one_thread(tmp_path):
     command = [sys.executable, "-c", code + "from binaural_loc.cli import main; main()", "localize", tmp_path / "a.wav"]
     env = {name: value for name, value in os.environ.items() if not name.endswith("_NUM_THREADS")}
     assert float(subprocess.check_output(command, env=env).split()[-1]) > 0.95
-
-
-def test_the_tests_that_the_manual_names_exist():
-    named = set(re.findall(r"`(test_\w+)`", (ROOT / "docs" / "troubleshooting.md").read_text()))
-    written = {name for path in ROOT.glob("test/*/*.py") for name in re.findall(r"def (test_\w+)", path.read_text())}
-    assert named
-    assert not named - written

@@ -15,13 +15,13 @@ from hypothesis import strategies as st
 
 from binaural_loc import Localizer
 from binaural_loc.arrays import RATE
-from binaural_loc.atomic import writing
 from binaural_loc.errors import InputError
+from binaural_loc.evaluation.replay import play_file
 from binaural_loc.geometry import even_directions
 from binaural_loc.heads import load_head
 from binaural_loc.heads.sofa_writing import write_sofa
+from binaural_loc.io.writing import writing
 from binaural_loc.models import load_model, read_model
-from binaural_loc.replay import play_file
 from binaural_loc.settings import LocalizerSettings
 
 DIRECTIONS = even_directions(20)
@@ -39,7 +39,7 @@ def folder(tmp_path_factory):
 
 
 def sofa_at(path):
-    with writing(path) as file:
+    with writing(path, overwrite=True) as file:
         write_sofa(file, DIRECTIONS, RESPONSES, (0, 1), "A ball")
     return path
 
@@ -154,6 +154,8 @@ def test_a_graph_that_is_no_array_gives_one_line(tmp_path):
 @pytest.mark.parametrize("location", ["secret", "../secret", "{}/secret"])
 def test_a_graph_reads_no_weights_from_elsewhere(tmp_path, monkeypatch, location):
     onnx = pytest.importorskip("onnx")
+    if location[0] == "{":
+        pytest.importorskip("onnxruntime", "1.24.1")
     file = read_model("bil")
     graph, (*others, name) = onnx.load_from_string(file.graphs["step"]), file.about["graph_weights"]["step"]
     (tensor,) = (one for one in graph.graph.initializer if one.name == name)
@@ -163,7 +165,7 @@ def test_a_graph_reads_no_weights_from_elsewhere(tmp_path, monkeypatch, location
     about = file.about | {"graph_weights": {"step": others}}
     replace(file, path=tmp_path / "model.npz", about=about, graphs={"step": graph.SerializeToString()}).write()
     monkeypatch.chdir(tmp_path)
-    with pytest.raises(InputError, match="Missing 'location'"):
+    with pytest.raises(InputError, match="cannot load the 'step' graph"):
         load_model("model.npz", load_head("human"))
 
 
@@ -174,6 +176,7 @@ def test_a_graph_reads_no_weights_from_elsewhere(tmp_path, monkeypatch, location
 )
 def test_any_metadata_gives_a_model_or_one_line(folder, key, value):
     file = read_model("bil")
+    (folder / "model.npz").unlink(missing_ok=True)
     replace(file, path=folder / "model.npz", about=file.about | {key: value}).write()
     with suppress(InputError):
         assert load_model(str(folder / "model.npz"), load_head("human")).hop
@@ -205,7 +208,7 @@ def test_a_head_may_be_a_path(tmp_path):
 
 def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):
     (path := tmp_path / "a").write_text("old")
-    with suppress(KeyboardInterrupt), writing(path) as file:
+    with suppress(KeyboardInterrupt), writing(path, overwrite=True) as file:
         file.write(b"new")
         raise KeyboardInterrupt
     assert [one.read_text() for one in tmp_path.iterdir()] == ["old"]
@@ -220,6 +223,6 @@ def test_a_file_that_appears_meanwhile_is_not_overwritten(tmp_path):
 def test_writing_keeps_a_link_and_the_permissions(tmp_path):
     (tmp_path / "a").touch(0o600)
     (tmp_path / "link").symlink_to("a")
-    with writing(tmp_path / "link") as file:
+    with writing(tmp_path / "link", overwrite=True) as file:
         file.write(b"new")
     assert ((tmp_path / "a").read_text(), (tmp_path / "a").stat().st_mode & 0o777) == ("new", 0o600)

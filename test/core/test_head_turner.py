@@ -19,7 +19,11 @@ class Bench:
     def __init__(self, can_pan=True, can_turn_base=False, **changes):
         self.pose, self.time_s = HeadPose(PoseSettings(pan_joint="neck")), 10.0
         self.turner = HeadTurner(
-            TurnSettings(**changes), self.pose, can_pan=can_pan, can_tilt=can_pan, can_turn_base=can_turn_base
+            TurnSettings(open_loop=True, **changes),
+            self.pose,
+            can_pan=can_pan,
+            can_tilt=can_pan,
+            can_turn_base=can_turn_base,
         )
         self.commands = [self.turner.step(self.time_s)]
 
@@ -35,7 +39,7 @@ class Bench:
 
     def _source(self, identity, azimuth, elevation, front, confidence):
         fixed = from_azimuth_elevation(*np.radians([azimuth, elevation or 0]))
-        direction = fixed @ self.pose.reference("ears").orientation_at(self.time_s)
+        direction = fixed @ self.pose.fixed_frame("ears", self.time_s).orientation_at(self.time_s)
         azimuth, heard_elevation = np.degrees(to_azimuth_elevation(direction)).tolist()
         front = float(direction[0] > 0) if front is None else front
         return Source(identity, azimuth, elevation and heard_elevation, confidence, front, 2.0, elevation and 2.0)

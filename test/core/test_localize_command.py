@@ -130,14 +130,15 @@ def test_help_shows_the_declared_settings():
     assert next(s.description for s in LocalizerSettings.describe() if s.name == "memory_s") in shown
 
 
-def turning_bag(layout="AudioDataStamped", by="tf"):
+def turning_bag(layout="AudioDataStamped", by="tf", clock_s=0):
     """A talker at 140 degrees, and a head that turns 30 degrees to the left after a second."""
     robot = robot_among(Emitter(bursts(3), np.radians(140)))
     messages = [(100.0, "/tf_static", transform("head", "ears"))]
     while robot.time_s < 3:
         robot.command(np.radians(np.clip(120 * (robot.time_s - 1), 0, 30)), 0, 0)
         chunk, now = audio(100 + robot.time_s, robot.listen(0.05), RATE, layout), 100 + robot.time_s
-        moved = transform("odom", "head", now, robot.pan) if by == "tf" else joint_state(now, neck=robot.pan)
+        at = 0 if clock_s is None else now + clock_s
+        moved = transform("odom", "head", at, robot.pan) if by == "tf" else joint_state(at, neck=robot.pan)
         messages += [(now, f"/{by}", moved), (now + 0.001, "/mic/audio_stamped", chunk)]
     return messages + [(104.0, "/mic/audio_info", audio_info(RATE))] * (layout == "AudioDataStamped")
 
@@ -155,6 +156,73 @@ def test_a_bags_motion_settles_front_and_back(tmp_path, layout, storage, by):
         assert line["sources"][0]["front_probability"] < 0.1
 
 
+def turning(path, messages, *options):
+    """Whether the head's turn told that the talker is behind, and what was said on standard error."""
+    result = localize(write_bag(path, messages), "--json", *options)
+    return lines(result)[-1]["sources"][0]["front_probability"] < 0.1, result.stderr
+
+
+@pytest.mark.parametrize(
+    ("by", "clock_s", "options", "cause"),
+    [
+        ("joint_states", 0, [], "--pan-joint"),
+        (
+            "joint_states",
+            0,
+            ["--pan-joint", "nekc"],
+            "no position of 'nekc', so its motion is unknown: choose from neck",
+        ),
+        ("joint_states", 1.7e9, ["--pan-joint", "neck"], "another clock"),
+        ("joint_states", -90, ["--pan-joint", "neck"], "another clock"),
+        ("tf", 500, [], "another clock"),
+    ],
+)
+def test_motion_that_is_not_used_is_named(tmp_path, by, clock_s, options, cause):
+    is_settled, said = turning(tmp_path / "bag", turning_bag(by=by, clock_s=clock_s)[1:], *options)
+    assert cause in said if by != "tf" else "frame_id" in said
+    assert not is_settled
+    if by == "tf":
+        assert cause in turning(tmp_path / "joined", turning_bag(by=by, clock_s=clock_s))[1]
+
+
+def test_joint_states_without_stamps_are_timed_by_the_audio(tmp_path):
+    assert turning(tmp_path / "bag", turning_bag(by="joint_states", clock_s=None), "--pan-joint", "neck") == (True, "")
+
+
+def test_each_robot_of_a_bag_keeps_its_own_transforms(tmp_path):
+    ours = [(at, topic.replace("/tf", "/mic/tf"), message) for at, topic, message in turning_bag()]
+    theirs = [
+        (at, "/other/tf", transform("odom", "head", at + 0.01, 2 * at)) for at, topic, _ in ours if topic == "/mic/tf"
+    ]
+    assert turning(tmp_path / "bag", sorted(ours + theirs, key=lambda one: one[0])) == (True, "")
+    neither = [(at, topic.replace("/mic/tf", "/one/tf"), message) for at, topic, message in ours]
+    is_settled, said = turning(tmp_path / "unclear", sorted(neither + theirs, key=lambda one: one[0]))
+    assert not is_settled
+    assert "/one/tf, /other/tf" in said
+
+
+@pytest.mark.parametrize("stamps", ["none", "zero", "constant"])
+def test_audio_without_running_stamps_is_timed_by_its_samples(tmp_path, stamps):
+    messages = turning_bag()
+    for _, topic, message in messages:
+        if topic.endswith("audio_stamped"):
+            message.header.stamp.sec, message.header.stamp.nanosec = 100 * (stamps == "constant"), 0
+    if stamps == "none":
+        messages = [(at, topic, getattr(message, "audio", message)) for at, topic, message in messages]
+    result = localize(write_bag(tmp_path / "bag", messages), "--json", "--frame-id", "ears")
+    assert [line["time_s"] for line in lines(result)] == pytest.approx(0.05 * np.arange(1, 61), abs=1e-3)
+    assert lines(result)[-1]["sources"][0]["azimuth_deg"] == pytest.approx(110, abs=8)
+
+
+def test_other_kinds_of_bag_are_named(tmp_path):
+    (tmp_path / "old.bag").write_bytes(b"#ROSBAG V2.0\n")
+    assert "rosbags-convert" in localize(tmp_path / "old.bag").stderr
+    bag = write_bag(tmp_path / "nao", [(1, "/audio", make("std_msgs/Bool", True))])
+    about = tmp_path / "nao" / "metadata.yaml"
+    about.write_text(about.read_text().replace("std_msgs/msg/Bool", "naoqi_bridge_msgs/msg/AudioBuffer"))
+    assert all(name in localize(bag).stderr for name in ("naoqi_bridge_msgs/msg/AudioBuffer", "AudioDataStamped"))
+
+
 def test_a_bag_says_when_the_robot_spoke(tmp_path):
     messages = [(99.0, "/robot_speaking", make("std_msgs/Bool", True)), *turning_bag()]
     assert {len(line["sources"]) for line in lines(localize(write_bag(tmp_path / "bag", messages), "--json"))} == {0}
@@ -166,7 +234,7 @@ def test_unusable_bags_say_what_to_do(tmp_path):
     assert "/a/audio, /b/audio" in localize(two).stderr
     assert "audio_info" in localize(two, "--topic", "a/audio").stderr
     assert localize(two, "--topic", "/b/audio").exit_code == 0
-    assert "no stamped audio" in localize(write_bag(tmp_path / "none", [(1, "/tf", transform("a", "b"))])).stderr
+    assert "holds no audio" in localize(write_bag(tmp_path / "none", [(1, "/tf", transform("a", "b"))])).stderr
     mp3 = write_bag(tmp_path / "mp3", [(1, "/audio", chunk), (1, "/audio_info", audio_info(RATE, "mp3"))])
     assert "format:=wave" in localize(mp3).stderr
     os.truncate(tmp_path / "two" / "two.mcap", 5000)

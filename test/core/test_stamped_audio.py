@@ -3,10 +3,12 @@ import pytest
 from bursts import bursts, heard, localizer, robot_among
 from hypothesis import given
 from hypothesis import strategies as st
-from messages import transform
+from messages import make, transform
 
 from binaural_loc.arrays import RATE
+from binaural_loc.audio.chunks import Chunk
 from binaural_loc.audio.pcm import Pcm
+from binaural_loc.evaluation.replay import Player
 from binaural_loc.simulation.robot import Emitter
 from binaural_loc.stamped import StampedLocalizer
 from binaural_loc.tracking.pose import HeadPose
@@ -67,7 +69,9 @@ def test_it_recovers_from_any_stamps(chunks):
 
 
 def test_repeated_chunks_are_dropped():
-    assert times(play(np.repeat(STAMPS[:20], 2))) == pytest.approx(STAMPS[:20] + 0.05, abs=1e-6)
+    stamped, chunks = StampedLocalizer(localizer(), HeadPose()), np.split(heard(30), 20)
+    updates = [u for n in np.repeat(range(20), 2) for u in stamped.hear(Pcm(chunks[n], RATE), STAMPS[n], "ears")]
+    assert times(updates) == pytest.approx(STAMPS[:20] + 0.05, abs=1e-6)
 
 
 def test_audio_without_stamps_runs_on():
@@ -100,3 +104,30 @@ def test_late_transforms_still_settle_front_and_back(late_chunks):
     assert len(updates) == 60
     assert abs(updates[-1].sources[0].azimuth_deg) == pytest.approx(175, abs=4)
     assert updates[-1].sources[0].front_probability < 0.05
+
+
+@pytest.mark.parametrize("offset_s", [0.01, 0.03, 3.0])
+def test_two_interleaved_streams_give_the_cause_and_stamps_that_do_not_run_ahead(offset_s):
+    stamps = np.stack([np.arange(100) * 0.05, np.arange(100) * 0.05 + offset_s], 1).ravel() + 1000
+    stamped = StampedLocalizer(localizer(), HeadPose())
+    updates = play(stamps, stamped)
+    assert times(updates).max() < stamps.max() + 0.35
+    assert all("two nodes publish" in update.problem and not update.sources for update in updates[30:])
+    assert play(stamps.max() + 0.05 * np.arange(1, 101), stamped)[-1].sources
+
+
+def test_audio_with_a_constant_stamp_runs_on():
+    assert times(play(np.full(40, 77.0))) == pytest.approx(77 + 0.05 * np.arange(1, 41))
+
+
+def test_robot_speaking_runs_out_unless_it_is_repeated():
+    player = Player(localizer(longest_speech_s=2))
+
+    def after_true(start_s):
+        player.take("robot_speaking", make("std_msgs/Bool", True))
+        return [player.take("audio", Chunk(Pcm(heard(30, seed=n), RATE), start_s + n))[-1] for n in range(5)]
+
+    for updates in (after_true(10), after_true(15)):
+        assert [bool(update.sources) for update in updates] == [False, False, False, True, True]
+        assert not updates[1].warnings
+        assert "longest_speech_s" in updates[-1].warnings[0]

@@ -5,10 +5,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from binaural_loc.geometry import POLARS, angle_between, from_azimuth_elevation, to_lateral_polar
-from binaural_loc.models.base import FRONT, Detection
+from binaural_loc.geometry import FRONT, POLARS, angle_between, from_azimuth_elevation, to_lateral_polar
+from binaural_loc.tracking.motion import Motion
 from binaural_loc.tracking.rotations import from_pan_tilt
 from binaural_loc.tracking.tracker import Tracker
+from binaural_loc.updates import Detection, TrackState
 
 PERIOD_S = 0.05
 quick = settings(max_examples=25, deadline=None, derandomize=True, database=None)
@@ -20,8 +21,8 @@ def towards(azimuth_deg, elevation_deg=0):
 
 class Scene:
     def __init__(self, front_cue=0.5, memory_s=20, noise_deg=1):
-        self.tracker, self.rng = Tracker(PERIOD_S, memory_s), np.random.default_rng(0)
-        self.time_s = self.pan_deg = 0.0
+        self.tracker, self.rng = Tracker(memory_s), np.random.default_rng(0)
+        self.motion, self.time_s, self.pan_deg = Motion(PERIOD_S), 0.0, 0.0
         self.cue, self.noise = np.where(FRONT, front_cue, 1 - front_cue) / FRONT.sum(), np.radians(noise_deg)
 
     def run(self, seconds, *talkers, turn_deg=0, freshness=1):
@@ -33,7 +34,9 @@ class Scene:
             places = [towards(one(self.time_s) if callable(one) else one) @ orientation for one in talkers]
             laterals = [to_lateral_polar(place)[0] + self.noise * self.rng.standard_normal() for place in places]
             detections = [Detection(lateral, 0.03, 0, self.cue, False, 0.9, freshness) for lateral in laterals]
-            reports.append(self.tracker.step(self.time_s, detections, orientation))
+            self.motion.step(self.time_s, orientation)
+            self.talkers = self.tracker.track(self.time_s, detections, self.motion)
+            reports.append([talker.source for talker in self.talkers if talker.is_speaking])
         return reports
 
 
@@ -69,22 +72,31 @@ def test_a_turn_in_silence_settles_nothing_and_says_so():
     assert not scene.run(0.5)[-1]
 
 
-def test_a_peak_left_behind_by_a_turn_is_neither_evidence_nor_a_talker():
+def test_a_peak_left_behind_by_a_turn_does_not_misplace_the_talker():
     scene = Scene()
     scene.run(1, 160)
-    reports = scene.run(0.5, 160, lambda _: scene.pan_deg + 20, turn_deg=50)
-    assert ids(reports) == {1}
-    assert reports[-1][0].azimuth_deg == pytest.approx(110, abs=10)
+    scene.run(0.5, 160, lambda _: scene.pan_deg + 20, turn_deg=50)
+    (source,) = scene.run(1, 160)[-1]
+    assert source.azimuth_deg == pytest.approx(110, abs=10)
 
 
-def test_servos_heard_in_short_moves_do_not_lead_the_head_on():
+def test_servos_heard_in_short_moves_are_never_confirmed():
     scene = Scene()
-    scene.run(1, 10)
+    reports = scene.run(0.5)
     for _ in range(6):
-        reports = scene.run(0.05, lambda _: scene.pan_deg + 10, turn_deg=5)
+        reports += scene.run(0.05, lambda _: scene.pan_deg + 10, turn_deg=5)
         reports += scene.run(0.2, lambda _: scene.pan_deg + 10)
         reports += scene.run(0.3, lambda _: scene.pan_deg + 10, freshness=0.2)
     assert not ids(reports)
+    assert scene.talkers[0].state is TrackState.TENTATIVE
+
+
+def test_a_voice_that_starts_in_a_turn_is_confirmed_once_it_has_stayed_in_the_room_or_the_head_rests():
+    for turn_deg, rest_s in ((60, 0), (10, 0.35)):
+        scene = Scene()
+        scene.run(0.1, turn_deg=10)
+        reports = scene.run(turn_deg / 100, 40, turn_deg=turn_deg) + scene.run(rest_s, 40)
+        assert (len(reports[0]), len(reports[-1])) == (0, 1)
 
 
 def test_cues_do_not_add_up_to_certainty():
@@ -126,6 +138,16 @@ def test_elevation_is_reported_in_the_frame_of_a_tilted_head():
     lateral, polar = map(float, to_lateral_polar(direction))
     probability = np.exp(200 * (np.cos(POLARS - polar) - 1))
     detection = Detection(lateral, 0.03, polar, probability / probability.sum(), True, 0.9, 1)
-    (source,) = Tracker(PERIOD_S, 20).step(PERIOD_S, [detection], from_pan_tilt(1.0, 0.4))
+    (motion := Motion(PERIOD_S)).step(PERIOD_S, from_pan_tilt(1.0, 0.4))
+    (source,) = (talker.source for talker in Tracker(20).track(PERIOD_S, [detection], motion))
     assert (source.azimuth_deg, source.elevation_deg) == pytest.approx((140, 25), abs=2)
     assert source.elevation_std_deg < 5
+
+
+@quick
+@given(st.floats(0.1, 590), st.floats(-60, 20), st.floats(35, 65))
+def test_after_any_pause_a_newcomer_is_new_and_the_first_talker_is_known(pause_s, first, apart):
+    scene = Scene(memory_s=600)
+    assert ids(scene.run(2, first)) == {1}
+    scene.time_s += pause_s
+    assert [ids(scene.run(1, azimuth)) for azimuth in (first + apart, first)] == [{2}, {1}]

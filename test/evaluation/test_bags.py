@@ -18,9 +18,9 @@ from messages import STORES, audio, audio_info
 from rosbags.rosbag2 import CompressionFormat, CompressionMode, StoragePlugin, Writer
 from rosbags.typesys import get_types_from_msg
 
-from binaural_loc.audio.bags import read_bag
 from binaural_loc.errors import InputError
-from binaural_loc.replay import heard_in_bag
+from binaural_loc.io.bags import read_bag
+from binaural_loc.io.streams import bag_stream
 from scripts.tiny_bag import ROOT
 
 CHUNKS = 200
@@ -49,7 +49,7 @@ def storage_file(bag):
 def heard(path):
     """The numbers of the chunks that came back intact, and what was said to be lost."""
     losses = []
-    chunks = {round(20 * (one.stamp_s - 10)): one for _, one in heard_in_bag(str(path), None, "", losses.append)}
+    chunks = {round(20 * (one.stamp_s - 10)): one for _, one in bag_stream(str(path), None, "", losses.append)}
     return [n for n, one in chunks.items() if np.allclose(one.pcm.samples, SOUND[n], atol=1e-5)], losses
 
 
@@ -119,7 +119,7 @@ def test_damage_gives_audio_or_one_clear_line(tmp_path, kind, share, junk):
     file.write_bytes(whole[:place] + (junk and junk + whole[place + len(junk) :]))
     losses = []
     try:
-        count = sum(role == "audio" for role, _ in read_bag(str(file.parent), complain=losses.append))
+        count = sum(role == "audio" for role, *_ in read_bag(str(file.parent), complain=losses.append))
     except InputError as error:
         count, losses = 0, [str(error)]
     assert count == 20 or losses

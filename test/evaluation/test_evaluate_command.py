@@ -15,7 +15,7 @@ from messages import audio, audio_info, header, make, transform, write_bag
 
 from binaural_loc.arrays import RATE
 from binaural_loc.evaluation.figures import FIGURES
-from binaural_loc.replay import heard_in_bag
+from binaural_loc.io.streams import bag_stream
 from binaural_loc.simulation.writing import as_pcm, write_sound, write_table
 from scripts import tiny_bag
 
@@ -46,7 +46,7 @@ def figures(outcome):
 
 
 def test_the_tiny_bag_is_what_its_script_makes(scene):
-    chunks = [item.pcm.samples for role, item in heard_in_bag(str(TINY), None, "") if role == "audio"]
+    chunks = [item.pcm.samples for role, item in bag_stream(str(TINY), None, "") if role == "audio"]
     np.testing.assert_allclose(np.concatenate(chunks) * 2**15, as_pcm(scene), atol=8)
 
 

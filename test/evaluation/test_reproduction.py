@@ -13,7 +13,7 @@ from binaural_loc.heads import load_head
 from binaural_loc.models.auralnet import to_sectors
 from binaural_loc.reproduction.auralnet import VARIANTS
 from binaural_loc.reproduction.cafeteria import AZIMUTHS, ELEVATIONS, on_grid
-from binaural_loc.reproduction.measured_rooms import MeasuredRoom
+from binaural_loc.reproduction.frontal_scenes import FrontalScenes
 from binaural_loc.simulation.sounds import Sounds, read_sounds
 from binaural_loc.training.run import make_task
 from scripts.tiny_bag import ROOT
@@ -63,7 +63,7 @@ def test_auralnets_table_is_made_and_a_second_run_trains_nothing(command):
 
 
 def test_bils_snr_is_the_mean_of_the_ears(tmp_path):
-    room = MeasuredRoom(
+    room = FrontalScenes(
         write_sofa(tmp_path / "room.sofa", FRONT), Sounds(read_sounds([VOICES])), np.random.default_rng(0)
     )
     speech, noisy = (room.utterance(4, 2, snr_db, np.random.default_rng(1)) for snr_db in (np.inf, 10))

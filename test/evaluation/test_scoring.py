@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from binaural_loc.audio.chunks import Chunk
 from binaural_loc.audio.pcm import Pcm
 from binaural_loc.errors import InputError
 from binaural_loc.evaluation.figures import missed_limits, read_limits
@@ -14,8 +15,7 @@ from binaural_loc.evaluation.scores import MOST_POINTS, Scores, Trace
 from binaural_loc.evaluation.session import Session
 from binaural_loc.evaluation.settings import EvaluationSettings
 from binaural_loc.evaluation.truth import TableTruth
-from binaural_loc.replay import Chunk
-from binaural_loc.table import Row
+from binaural_loc.io.tables import Row
 from binaural_loc.updates import Source, Update
 
 STEADY = np.random.default_rng(0).standard_normal((800, 2)).astype(np.float32)

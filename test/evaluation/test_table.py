@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from binaural_loc.errors import InputError
-from binaural_loc.table import read_table
+from binaural_loc.io.tables import read_table
 
 
 @pytest.mark.parametrize("cell", ["#REF!", "#DIV/0!", "#N/A", "#NAME?", "#ÜBERLAUF!", "#NV", "####"])

@@ -211,8 +211,8 @@ def test_a_damaged_model_file_gives_one_line(tmp_path, share, cut):
 
 
 def test_a_newer_format_is_refused_by_name(tmp_path):
-    np.savez(tmp_path / "new.npz", about=np.frombuffer(json.dumps({"format": 2}).encode(), np.uint8))
-    with pytest.raises(InputError, match="format 2, newer than 1"):
+    np.savez(tmp_path / "new.npz", about=np.frombuffer(json.dumps({"format": 3}).encode(), np.uint8))
+    with pytest.raises(InputError, match="format 3, newer than 2"):
         read_model(str(tmp_path / "new.npz"))
 
 

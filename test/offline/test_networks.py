@@ -30,7 +30,7 @@ def shipped(kind, **tables):
 
 
 def streamed(graph, audio, hop):
-    return [graph(audio=block)[0] for block in np.split(audio, audio.shape[-1] // hop, -1)]
+    return [output for block in np.split(audio, audio.shape[-1] // hop, -1) for output in graph(audio=block).values()]
 
 
 @pytest.mark.parametrize(("kind", "size"), [("auralnet", 1_110_000), ("bil", 856_000)])
@@ -58,11 +58,11 @@ def test_streamed_steered_equals_the_training_pass(audio):
     np.testing.assert_allclose(np.concatenate(live, 1), heard.verdicts, atol=0.02)
 
     memory = remember(heard.cues, heard.shares, heard.retention, torch.zeros(1, BINS // 2, CUES, CELLS))
-    np.testing.assert_allclose(graph.state[-1], memory, atol=0.01 * float(memory.abs().max()))
+    np.testing.assert_allclose(graph.state("cues"), memory, atol=0.01 * float(memory.abs().max()))
     search = {"memory": memory[..., 20:25].numpy().copy(), "cone": cones[:, 22], "points": points[:, 20:25]}
     search["estimate"] = np.ones((1, RINGS, 3), np.float32)
     wanted = network.polar(*map(torch.from_numpy, search.values()))
-    np.testing.assert_allclose(Graph(read_model("steered"), "polar")(**search)[0], wanted, atol=0.02)
+    np.testing.assert_allclose(Graph(read_model("steered"), "polar")(**search)["scores"], wanted, atol=0.02)
 
 
 def test_auralnet_takes_other_sectors():

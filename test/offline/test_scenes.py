@@ -111,7 +111,7 @@ def test_shipped_recipes_describe_scenes(path):
         ("scenes: {t60_s: [1, 0.5]}", "the lower first"),
         ("scenes: {t60_s: 0.5}", "give a list"),
         ("scenes: {talker_odds: [0, 0]}", "not all zero"),
-        ("scenes: [", "cannot read recipe"),
+        ("scenes: [", "no valid YAML"),
         ("- scenes", "not laid out as sections"),
     ],
 )

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from binaural_loc.errors import InputError
-from binaural_loc.ros.launch_arguments import given_parameters, refuse_misspelt, typed
+from binaural_loc.ros.launch.arguments import foreign_arguments, given_parameters, refuse_misspelt, typed, unpushed
 from binaural_loc.ros.settings import NODES, parameters
 
 KNOWN = parameters(*NODES)
@@ -30,6 +30,8 @@ def test_bad_text_names_the_cure(text, cure):
         ("memory_s", "5", 5.0),
         ("frame_id", 7, "7"),
         ("loop", "True", True),
+        ("loop", "1", True),
+        ("loop", "0", False),
         ("ignore_azimuths_deg", 30, (30.0,)),
         ("ignore_azimuths_deg", "[30, 45.5]", (30.0, 45.5)),
         ("head", "~/head.sofa", "/home/robot/head.sofa"),
@@ -79,6 +81,20 @@ def test_a_misspelt_name_suggests_the_right_one(name, meant):
         refuse_misspelt(["robot_description", name], KNOWN)
 
 
+def test_an_including_files_own_arguments_are_told_from_ours():
+    theirs = {"model": "waffle", "head": "true", "file": "map.yaml", "device": "/dev/ttyUSB0", "rviz": "robot.rviz"}
+    ours = {"model": "~/mine.npz", "head": "Pair:0.1", "file": "a.WAV", "device": "USB", "rviz": "False"}
+    assert (foreign_arguments(theirs), foreign_arguments(ours), foreign_arguments({})) == (list(theirs), [], [])
+
+
+@pytest.mark.parametrize(
+    ("given", "pushed", "used"),
+    [("r1", "/r1", ""), ("r1", "/r1/head", ""), ("ears", "/r1", "ears"), ("r1", "/r10", "r1"), ("/r1", "/r1/a", "/r1")],
+)
+def test_a_pushed_namespace_is_not_doubled(given, pushed, used):
+    assert unpushed(given, pushed) == used
+
+
 def test_launching_needs_nothing_from_the_virtual_environment():
-    code = "import sys, binaural_loc.ros.launch_arguments; sys.exit('numpy' in sys.modules)"
+    code = "import sys, binaural_loc.ros.launch.arguments; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

@@ -14,7 +14,7 @@ from typer.main import get_command
 from typer.testing import CliRunner
 
 from binaural_loc.cli import app
-from binaural_loc.ros.launch_arguments import LAUNCH_ONLY, given_parameters
+from binaural_loc.ros.launch.arguments import LAUNCH_ONLY, given_parameters
 from binaural_loc.ros.settings import NODES
 
 ROOT = Path(__file__).parents[2]

@@ -15,10 +15,10 @@ from rcl_interfaces.srv import SetParametersAtomically
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.parameter import Parameter
 
+from binaural_loc.audio.stamps import stamp_seconds
 from binaural_loc.msg import DoaArray
-from binaural_loc.ros.qos import LATCHED
 from binaural_loc.ros.times import header_at
-from binaural_loc.tracking.transforms import stamp_seconds
+from binaural_loc.ros.topics.qos import LATCHED
 
 PREFIX = Path(get_package_prefix("binaural_loc"))
 CONFIG = PREFIX / "share" / "binaural_loc" / "config"
@@ -151,14 +151,14 @@ class Diagnostics:
 class Feed:
     """Audio as ros-drivers' audio_capture sends it, as fast as a localizer_node answers."""
 
-    def __init__(self, graph, rate=16000, frame="", info_qos=LATCHED, **info):
+    def __init__(self, graph, rate=16000, frame="", info_qos=LATCHED, namespace="", **info):
         self.graph, self.rate, self.frame, self.time_s = graph, rate, frame, 1000.0
         self.doas = graph.record(DoaArray, "doa")
         self._info = AudioInfo(
             **{"channels": 2, "sample_rate": rate, "sample_format": "S16LE", "coding_format": "wave", **info}
         )
-        self._infos = graph.publisher(AudioInfo, "audio_info", info_qos)
-        self._audio = graph.publisher(AudioDataStamped, "audio_stamped")
+        self._infos = graph.publisher(AudioInfo, f"{namespace}audio_info", info_qos)
+        self._audio = graph.publisher(AudioDataStamped, f"{namespace}audio_stamped")
 
     def message(self, samples):
         message = AudioDataStamped(header=header_at(self.time_s, self.frame))

@@ -17,7 +17,7 @@ from std_srvs.srv import SetBool
 
 from binaural_loc.audio.pcm import decode
 from binaural_loc.msg import DoaArray
-from binaural_loc.ros.qos import LATCHED
+from binaural_loc.ros.topics.qos import LATCHED
 from scripts import stand_in
 
 
@@ -57,20 +57,38 @@ def test_the_command_line_listens_to_a_device(graph, microphone, recording):
     assert np.median(found) == pytest.approx(35, abs=3)
 
 
+def test_the_node_and_the_command_get_raw_channels_from_a_card_of_six(graph, microphone, tmp_path):
+    six = np.round(20000 * np.hstack([heard(azimuth, 2, 48000, seed=azimuth + 90) for azimuth in (35, -60, 0)]))
+    microphone.plug()
+    microphone.play_six(np.tile(six.astype("<i2"), (40, 1)), tmp_path)
+    chunks = graph.record(AudioDataStamped, "audio_stamped")
+    graph.start("capture_node", env=microphone.env, device="six", sample_rate=48000)
+    options = ["--device", "six", "--model", "srp", "--head", HEAD, "--json"]
+    command = graph.run("binaural-loc", "localize", *options, env=microphone.env)
+    graph.wait(lambda: len(chunks) > 20 and len(command.lines("azimuth_deg")) > 20)
+    assert chunks[-1].audio.data.tobytes() in np.tile(six[:, :2].astype("<i2"), (2, 1)).tobytes()
+    found = [one["azimuth_deg"] for line in command.lines("azimuth_deg")[:20] for one in json.loads(line)["sources"]]
+    assert np.mean(abs(np.array(found) - 35) < 4) > 0.9
+
+
 def test_the_other_audio_common_package_works_too(graph, tmp_path, recording):
     stand_in.write("AudioStamped", tmp_path / "src")
     build = [sys.executable, "-m", "colcon", "build", "--cmake-args", f"-DPython3_EXECUTABLE={sys.executable}"]
     subprocess.run(build, cwd=tmp_path, check=True, capture_output=True)
     ours, theirs = get_package_prefix("audio_common_msgs"), str(tmp_path / "install" / "audio_common_msgs")
     env = {name: value.replace(ours, theirs) for name, value in os.environ.items()}
-    graph.start("localizer_node", env=env, model="srp", head=HEAD)
+    deaf = graph.start("localizer_node", env=env, model="srp", head=HEAD)
     doas = graph.record(DoaArray, "doa")
 
     capturer = graph.run(sys.executable, Path(__file__).with_name("typed_capturer.py"), *graph.ros_args(), env=env)
+    # That topic also carries what the loudspeaker plays, so it has to be named.
+    graph.wait(lambda: deaf.lines(f"There is stamped audio on {graph.namespace}/audio"))
+    assert (deaf.stop(), doas) == (0, [])
+    graph.start("localizer_node", env=env, model="srp", head=HEAD, audio_topic="audio")
     graph.wait(lambda: len(azimuths_deg(doas)) > 10)
     assert np.median(azimuths_deg(doas)) == pytest.approx(-45, abs=3)
     capturer.stop(signal.SIGKILL)
 
-    graph.start("capture_node", env=env, file=recording, loop=True, frame_id="ours")
+    graph.start("capture_node", env=env, file=recording, loop=True, frame_id="ours", audio_topic="audio")
     graph.wait(lambda: len(azimuths_deg(doa for doa in doas if doa.header.frame_id == "ours")) > 20)
     assert np.median(azimuths_deg(doas)[-10:]) == pytest.approx(35, abs=3)

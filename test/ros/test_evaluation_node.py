@@ -73,6 +73,7 @@ def test_a_live_run_is_scored_until_ctrl_c(graph, tmp_path):
     node = graph.start("evaluation_node", report=tmp_path / "r.html")
     truth, feed = graph.publisher(DoaArray, "truth"), Feed(graph).connect()
     graph.linger(0.5)
+    feed.play(np.zeros((RATE // 2, 2)))
     for chunk in np.split(robot_among(Emitter(bursts(2), np.radians(30))).listen(2), 40):
         truth.publish(DoaArray(header=header_at(feed.time_s, ""), sources=[Doa(azimuth=np.radians(30).item())]))
         feed.play(chunk)

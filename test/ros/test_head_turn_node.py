@@ -1,13 +1,16 @@
 """The closed loop through the real nodes. The test is the robot and the clock, so the machine's load cannot matter."""
 
 import math
+import os
+import signal
 from collections import deque
 
 import numpy as np
 import pytest
 from bursts import HEAD, bursts, robot_among
+from diagnostic_msgs.msg import DiagnosticStatus
 from geometry_msgs.msg import PointStamped, Twist, TwistStamped
-from harness import Feed, seconds
+from harness import Diagnostics, Feed, seconds
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64MultiArray
@@ -15,11 +18,13 @@ from std_srvs.srv import SetBool
 from tf2_msgs.msg import TFMessage
 from trajectory_msgs.msg import JointTrajectory
 
+from binaural_loc.attention.guard import Goal
+from binaural_loc.audio.stamps import stamp_seconds
 from binaural_loc.geometry import wrap
 from binaural_loc.msg import Doa, DoaArray
-from binaural_loc.ros.pose_topics import transform
-from binaural_loc.ros.qos import LATCHED
-from binaural_loc.ros.times import header_at
+from binaural_loc.ros.times import header_at, now_s
+from binaural_loc.ros.topics.pose import transform
+from binaural_loc.ros.topics.qos import LATCHED
 from binaural_loc.simulation.robot import Emitter
 
 STEP_S = 0.05
@@ -46,7 +51,7 @@ class Loop:
         self._reports = graph.publisher(
             TFMessage if feedback == "tf" else JointState, feedback, subscribers=2 * (feedback != "nothing")
         )
-        self._late = deque()
+        self._late, self._obeyed = deque(), 0
         if feedback == "tf":  # The ears are mounted a quarter turn from the neck's own frame, which faces right.
             mount = transform(header_at(0, "head"), "ears", (0, 0, 0.1), math.pi / 2, 0)
             graph.publisher(TFMessage, "tf_static", LATCHED, subscribers=2).publish(TFMessage(transforms=[mount]))
@@ -78,10 +83,14 @@ class Loop:
 
     def _step(self, is_heard):
         robot, feed = self.robot, self.feed
-        pan = 0.0
-        for newest in self.necks[-1:]:
-            (pan,) = newest.data if isinstance(newest, Float64MultiArray) else newest.points[0].positions
-        robot.command(self.sign * pan, 0.0, self.base_speed)
+        for neck in self.necks[self._obeyed :]:
+            if isinstance(neck, Float64MultiArray):
+                robot.follow(Goal(self.sign * neck.data[0], 0.0, 0.0))
+            else:
+                (point,) = neck.points
+                robot.follow(Goal(self.sign * point.positions[0], 0.0, stamp_seconds(point.time_from_start)))
+        self._obeyed = len(self.necks)
+        robot.drive(self.base_speed)
         samples, end_s = robot.listen(STEP_S), feed.time_s + STEP_S
         self._report(end_s)
         self._clock.publish(Clock(clock=header_at(end_s, "").stamp))
@@ -118,7 +127,11 @@ class Loop:
         (140, {}, "the frame 'odom', by transforms"),
         (-140, {"late_steps": 4}, "the frame 'odom', by transforms"),
         (-125, {"feedback": "joint_states", "pan_is_reversed": True}, "by joint states"),
-        (150, {"feedback": "nothing", "head_message": "Float64MultiArray", "base_message": "Twist"}, "commanded"),
+        (
+            150,
+            {"feedback": "nothing", "head_message": "Float64MultiArray", "base_message": "Twist", "open_loop": True},
+            "commanded",
+        ),
     ],
     ids=["transforms", "late transforms", "joint states", "commanded angles"],
 )
@@ -134,7 +147,7 @@ def test_bare_microphones_find_a_talker_behind(graph, azimuth_deg, given, refere
 
 
 def test_lost_audio_stops_the_robot_until_it_returns(graph):
-    loop = Loop(graph, 120, max_speed_deg_s=60)
+    loop = Loop(graph, 120, "joint_states", max_speed_deg_s=60)
     graph.wait(lambda: loop.run(STEP_S)[-1] > 15)
     identity = next(doa for doa in reversed(loop.feed.doas) if doa.sources).sources[0].id
     loop.run(1.2, is_heard=False)
@@ -201,6 +214,53 @@ def test_the_service_enables_a_parameter_slows_and_ctrl_c_stops_the_base(graph):
     graph.wait(lambda: loop.run(STEP_S).any() and loop.base_speed == pytest.approx(math.radians(5)))
     assert loop.turner.stop() == 0
     graph.wait(lambda: loop.base_speed == 0)
+
+
+@pytest.mark.parametrize(
+    "number", [signal.SIGHUP, signal.SIGTERM, signal.SIGQUIT, signal.SIGTSTP], ids=lambda one: one.name
+)
+def test_every_signal_that_can_be_caught_stops_the_base(graph, number):
+    node = graph.start("head_turn_node", base_topic="cmd_vel")
+    speeds, doas = graph.record(TwistStamped, "cmd_vel"), graph.publisher(DoaArray, "doa")
+    graph.wait(lambda: speeds and speeds[-1].twist.angular.z, lambda: doas.publish(talker_now(graph)))
+    node.popen.send_signal(number)
+    graph.wait(lambda: not speeds[-1].twist.angular.z, lambda: doas.publish(talker_now(graph)))
+    if number == signal.SIGTSTP:
+        graph.wait(lambda: os.waitpid(node.popen.pid, os.WUNTRACED | os.WNOHANG)[0])
+        node.popen.send_signal(signal.SIGCONT)
+    else:
+        assert node.status() == 0
+
+
+def test_a_simulated_clock_that_stops_does_not_leave_the_base_turning(graph):
+    loop = Loop(graph, 130, max_pan_deg=10)
+    graph.wait(lambda: loop.run(STEP_S)[-1] > 20)
+    assert loop.base_speed
+    graph.wait(lambda: loop.base_speed == 0)
+
+
+def talker_now(graph):
+    return DoaArray(header=header_at(now_s(graph.node), "ears"), sources=[Doa(id=1, azimuth=2.0, confidence=0.9)])
+
+
+def test_controllers_that_are_missing_or_of_another_type_and_an_unknown_neck_are_diagnosed(graph):
+    graph.start(
+        "head_turn_node", base_topic="cmd_vel", pan_joint="pan", head_topic="neck", head_message="Float64MultiArray"
+    )
+    graph.record(Twist, "cmd_vel")
+    diagnostics, doas = Diagnostics(graph), graph.publisher(DoaArray, "doa")
+
+    def talk():
+        doas.publish(talker_now(graph))
+
+    said = diagnostics.next("head_turn_node", DiagnosticStatus.ERROR, "set base_message:=Twist", talk).message
+    assert f"nothing subscribes to {graph.namespace}/neck" in said
+    assert "open_loop:=true" in said
+    necks, joints = graph.record(Float64MultiArray, "neck"), graph.publisher(JointState, "joint_states")
+    graph.wait(lambda: "nothing subscribes" not in diagnostics.next("head_turn_node", nudge=talk).message)
+    assert not necks
+    graph.wait(lambda: necks, lambda: (joints.publish(JointState(name=["pan"], position=[-1.0])), talk()))
+    assert necks[0].data[0] == pytest.approx(-1, abs=0.15)
 
 
 def test_nothing_is_driven_until_it_is_named(graph):

@@ -1,17 +1,22 @@
+import itertools
 import math
 import signal
+import time
 
 import numpy as np
 import pytest
+import soundfile
 from audio_common_msgs.msg import AudioDataStamped
 from bursts import HEAD, heard
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
-from harness import Feed, azimuths_deg, seconds
+from harness import PREFIX, Diagnostics, Feed, azimuths_deg, seconds
 from rcl_interfaces.srv import DescribeParameters, GetParameters, ListParameters
+from sensor_msgs.msg import JointState
 from std_msgs.msg import Bool
 from tf2_msgs.msg import TFMessage
 from visualization_msgs.msg import MarkerArray
 
+from binaural_loc.msg import DoaArray
 from binaural_loc.ros.settings import NODES, TUNABLE, parameters
 from binaural_loc.tracking.rotations import from_quaternion
 
@@ -54,6 +59,8 @@ def test_markers_and_frames_point_at_the_talker(graph):
     assert min(outline) < math.radians(-30) < max(outline)
     assert markers["id"].text == "1"
     assert all(marker.lifetime.nanosec > 0 and marker.header.frame_id == "ears" for marker in markers.values())
+
+    assert {seconds(marker) for marker in markers.values()} == {0}  # RViz hides those that are newer than /tf.
 
     (frame,) = transforms[-1].transforms
     assert (frame.header.frame_id, frame.child_frame_id) == ("ears", "talker_1")
@@ -99,6 +106,64 @@ def test_unusable_audio_gets_one_line_and_the_node_carries_on(graph, info, cause
     assert not feed.doas
 
     assert np.median(azimuths_deg(Feed(graph).connect().play(heard(20)))) == pytest.approx(20, abs=3)
+
+
+def test_audio_in_another_namespace_is_pointed_out_and_can_be_named(graph):
+    deaf = graph.start("localizer_node", **SRP)
+    graph.node.create_publisher(AudioDataStamped, "audio/audio_stamped", 1)
+    graph.wait(lambda: deaf.lines(f"There is stamped audio on {graph.namespace}/audio/audio_stamped"))
+    deaf.stop()
+    graph.start("localizer_node", **SRP, audio_topic="audio/audio_stamped")
+    feed = Feed(graph, namespace="audio/").connect()
+    assert np.median(azimuths_deg(feed.play(heard(20)))) == pytest.approx(20, abs=3)
+
+
+def test_two_publishers_are_named_and_give_no_direction(graph, tmp_path):
+    graph.start("localizer_node", **SRP)
+    for azimuth_deg in (40, -40):
+        soundfile.write(tmp_path / f"{azimuth_deg}.wav", heard(azimuth_deg, 2), 16000)
+        command = [
+            PREFIX / "lib" / "binaural_loc" / "capture_node",
+            *graph.ros_args(),
+            "-r",
+            f"__node:=mic{azimuth_deg > 0}",
+        ]
+        graph.run(*command, "-p", f"file:={tmp_path}/{azimuth_deg}.wav", "-p", "loop:=true")
+    diagnostics, doas = Diagnostics(graph), graph.record(DoaArray, "doa")
+    graph.wait(lambda: graph.processes[0].lines("micTrue all publish on"))
+    diagnostics.next("localizer_node", DiagnosticStatus.ERROR, "two nodes publish")
+    doas.clear()
+    graph.wait(lambda: len(doas) > 10)
+    assert seconds(doas[-1]) < time.time() + 0.4
+    assert not doas[0].sources
+
+
+@pytest.mark.parametrize("stamp_s", [0, 1000])
+def test_audio_whose_stamp_stands_still_is_timed_by_the_nodes_clock(graph, stamp_s):
+    graph.start("localizer_node", **SRP)
+    feed, chunks = Feed(graph), itertools.cycle(np.split(heard(20, 2), 20))
+    feed.time_s = stamp_s
+    feed.change()
+    graph.wait(lambda: len(azimuths_deg(feed.doas)) > 20, lambda: feed.publish(feed.message(next(chunks))))
+    assert np.median(azimuths_deg(feed.doas)) == pytest.approx(20, abs=3)
+    assert seconds(feed.doas[-1]) == pytest.approx(time.time(), abs=30)
+
+
+def test_a_robot_speaking_that_is_never_taken_back_runs_out(graph):
+    graph.start("localizer_node", **SRP, longest_speech_s=4)
+    speaking, diagnostics, feed = graph.publisher(Bool, "robot_speaking"), Diagnostics(graph), Feed(graph).connect()
+    speaking.publish(Bool(data=True))
+    graph.wait(lambda: diagnostics.values("localizer_node")["robot_speaking"] == "True")
+    assert not len(azimuths_deg(feed.play(heard(30, 3))))
+    assert len(azimuths_deg(feed.play(heard(30, 3))))
+    diagnostics.next("localizer_node", DiagnosticStatus.WARN, "longest_speech_s", feed.send_hiss)
+
+
+def test_joint_states_that_are_not_used_are_pointed_out(graph):
+    graph.start("localizer_node", **SRP)
+    graph.node.create_publisher(JointState, "joint_states", 1)
+    feed = Feed(graph).connect()
+    Diagnostics(graph).next("localizer_node", DiagnosticStatus.WARN, "pan_joint", feed.send_hiss)
 
 
 def test_silence_on_the_topics_is_explained(graph):

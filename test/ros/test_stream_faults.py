@@ -12,7 +12,7 @@ from harness import Diagnostics, Feed, azimuths_deg, seconds
 from rclpy.serialization import serialize_message
 from std_srvs.srv import SetBool
 
-from binaural_loc.audio.levels import CORRUPT
+from binaural_loc.health.findings import Finding
 
 OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.ERROR
 NODE = "localizer_node"
@@ -83,7 +83,7 @@ def test_samples_that_are_not_finite_warn_and_the_state_recovers(stream):
     broken[::7, 0], broken[3::11, 1], broken[8000:9000] = np.nan, np.inf, -1e38
     doas = stream.play(broken)
     assert np.isfinite([[one.azimuth, one.confidence, one.azimuth_std] for doa in doas for one in doa.sources]).all()
-    stream.diagnostics.next(NODE, WARN, CORRUPT, lambda: stream.play(broken))
+    stream.diagnostics.next(NODE, WARN, Finding.CORRUPT.value, lambda: stream.play(broken))
     stream.check_hearing(-50)
 
 

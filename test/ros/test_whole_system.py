@@ -3,15 +3,20 @@
 import json
 import math
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
+import soundfile
+import soxr
 from harness import azimuths_deg
+from rcl_interfaces.srv import GetParameters
+from sensor_msgs.msg import JointState
 from tf2_msgs.msg import TFMessage
 
 from binaural_loc.geometry import wrap
 from binaural_loc.msg import DoaArray
-from binaural_loc.ros.capture_node import DEMO
+from binaural_loc.ros.nodes.capture import DEMO
 from binaural_loc.simulation.robot_demo import AZIMUTHS_DEG
 
 TRUTH_DEG = np.array([turn["azimuth_deg"] for turn in json.loads(DEMO.with_suffix(".json").read_text())["turns"]])
@@ -84,3 +89,44 @@ def test_the_launch_file_runs_the_simulated_robot(graph):
     arguments = [f"namespace:={graph.namespace}", "simulate:=true"]
     graph.run("ros2", "launch", "--noninteractive", "binaural_loc", "head_turn.launch.py", *arguments)
     check_robot_faces_everyone(graph, graph.record(TFMessage, "/tf"))
+
+
+@needs_launch
+def test_both_launch_files_work_inside_a_robots_own(graph, microphone, tmp_path):
+    demo = soxr.resample(*soundfile.read(DEMO), 48000)
+    six = np.roll(demo[:, [0, 1, 0, 1, 0, 1]], 48000, 0)  # The other channels would spoil any mix.
+    six[:, [4, 1]] = demo
+    microphone.plug()
+    microphone.play_six(np.tile(np.round(32767 * six).astype("<i2"), (8, 1)), tmp_path)
+    parent, namespace = Path(__file__).with_name("parent.launch.py"), graph.namespace.strip("/")
+    launch = graph.run("ros2", "launch", "--noninteractive", parent, f"namespace:={namespace}", env=microphone.env)
+    doas, transforms = graph.record(DoaArray, "heard"), graph.record(TFMessage, "/tf")
+    joints = graph.record(JointState, "simulated/joint_states")
+    check_demo_is_heard(graph, doas)
+    check_robot_faces_everyone(graph, transforms)
+    assert launch.stop() == 0
+    assert abs(np.degrees(np.diff([one.position[0] for one in joints]))).max() < 0.05 * 121
+    for name, value in {
+        "model": "robot.urdf.xacro",
+        "params_file": "nav2.yaml",
+        "use_sim_time": "true",
+        "rviz": "robot.rviz",
+    }.items():
+        assert launch.lines(f"the parent's {name} is {value}")
+
+
+@needs_launch
+def test_use_sim_time_may_be_a_number_but_not_anything(graph):
+    command = (
+        "ros2",
+        "launch",
+        "--noninteractive",
+        "binaural_loc",
+        "localize.launch.py",
+        f"namespace:={graph.namespace}",
+    )
+    graph.run(*command, "capture:=false", "use_sim_time:=1")
+    assert graph.call(GetParameters, "localizer_node/get_parameters", names=["use_sim_time"]).values[0].bool_value
+    refused = graph.run(*command, "use_sim_time:=maybe")
+    assert refused.status() == 1
+    assert refused.lines("give true or false")

@@ -5,7 +5,7 @@ import math
 import torch
 from torch import Tensor
 
-from binaural_loc.models.steering import stokes
+from binaural_loc.audio.spectra import stokes
 
 
 def fourier(rows: Tensor, columns: Tensor, size: int) -> Tensor:

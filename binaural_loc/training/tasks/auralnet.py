@@ -63,4 +63,5 @@ class AuralNetTask(Task):
             _, fine, after = self.network(audio, list(state))
             return [fine, *after]
 
-        return {"step": Step(run, {"audio": torch.zeros(1, 2, HOP)}, self.network.initial_state(1))}
+        state = dict(zip(("tail", "features"), self.network.initial_state(1), strict=True))
+        return {"step": Step(run, {"audio": torch.zeros(1, 2, HOP)}, ["sectors"], state)}

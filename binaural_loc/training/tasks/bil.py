@@ -49,4 +49,7 @@ class BilTask(Task):
             vectors, after = self.network(audio, list(state))
             return [vectors, *after]
 
-        return {"step": Step(run, {"audio": torch.zeros(1, 2, HOP)}, self.network.initial_state(1))}
+        state = dict(
+            zip(("tail", "recurrent", "block_1", "block_2", "block_3"), self.network.initial_state(1), strict=True)
+        )
+        return {"step": Step(run, {"audio": torch.zeros(1, 2, HOP)}, ["vectors"], state)}

@@ -165,7 +165,9 @@ class SteeredTask(Task):
             "points": points[:, :RINGS].clone(),
             "estimate": torch.ones(1, RINGS, 3),
         }
+        names = "tail", "bins", "votes", "first_pass", "second_pass", "loudness", "speech"
+        state = dict(zip(names, self.network.initial_state(1), strict=True))
         return {
-            "step": Step(run, inputs, [*self.network.initial_state(1), torch.zeros(1, BINS // 2, CUES, CELLS)]),
-            "polar": Step(lambda *given: [self.network.polar(*given)], search),
+            "step": Step(run, inputs, ["verdicts"], state | {"cues": torch.zeros(1, BINS // 2, CUES, CELLS)}),
+            "polar": Step(lambda *given: [self.network.polar(*given)], search, ["scores"]),
         }

@@ -1,0 +1,1 @@
+"""What comes from outside and goes there: sound files, devices, bags, tables, YAML and safe writing."""

@@ -1,0 +1,1 @@
+"""Plays a bag through a `localizer_node` in another process."""

@@ -1,0 +1,1 @@
+"""The messages that the nodes send and receive."""
