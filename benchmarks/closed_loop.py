@@ -8,6 +8,7 @@ import json
 import math
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import chain, groupby, pairwise
 from pathlib import Path
 from statistics import mode
@@ -200,8 +201,19 @@ def stillness(world: World, trials: int) -> Figures:
     return {"minutes": rooms / 2, "turns": turns}
 
 
+def on_board(world: World, trials: int) -> Figures:
+    """A voice on the head or on the base talks for 30 s."""
+    furthest_deg = []
+    for index, (rng, ears, localizer) in enumerate(world.trials(math.ceil(trials / 10))):
+        voice = replace(world.talker(rng, [(1, 30)], 30), carrier="head" if index % 2 else "base")
+        steps = run_loop(world.robot(ears, [voice], rng), localizer, 30, world.settings)
+        furthest_deg.append(math.degrees(max(abs(step.heading) for step in steps)))
+    within = percent([angle <= 180 for angle in furthest_deg])
+    return {"within_half_a_turn_pct": within, "furthest_deg": round(max(furthest_deg))}
+
+
 BANDS = (0.5, 0.6, 0.7, 0.8, 0.95, 0.99, 1)
-SUITES = {suite.__name__: suite for suite in (facing, honesty, identities, stillness)}
+SUITES = {suite.__name__: suite for suite in (facing, honesty, identities, stillness, on_board)}
 
 
 def main() -> None:

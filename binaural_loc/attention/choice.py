@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from binaural_loc.arrays import Array
 from binaural_loc.geometry import mirrored, to_azimuth_elevation, wrap
 from binaural_loc.settings import TurnSettings
+from binaural_loc.tracking.track import ACTIVE_S
 from binaural_loc.updates import Source
 
 PAUSE_S = 0.5
@@ -34,8 +35,16 @@ class Candidate:
     elevation: float | None = None
     lateral: float = 0.0
     """That of the last report, in the head's frame."""
+    confidence: float = 0.0
+    detected_s: float = -math.inf
+    """When the confidence last changed."""
     mirror_probability: float = 0.0
     """The probability of being on the other side of the ears."""
+
+    @property
+    def is_coasting(self) -> bool:
+        """Whether the last report came from the track alone. Such reports keep the confidence of the last detection."""
+        return 0 < self.heard_s - self.detected_s < ACTIVE_S
 
     def place(self, time_s: float, source: Source, orientation: Array) -> None:
         direction, self.mirror_probability = source.direction, source.front_probability
@@ -73,6 +82,8 @@ class Chooser:
             talker = self._talkers.setdefault(source.id, Candidate(source.id))
             talker.place(time_s, source, orientation)
             talker.heard_s, talker.lateral = time_s, source.lateral
+            if source.confidence != talker.confidence:
+                talker.confidence, talker.detected_s = source.confidence, time_s
             if source.confidence >= self._settings.min_confidence:
                 talker.talked_s = talker.talked_s + seconds if time_s - talker.spoke_s <= PAUSE_S else seconds
                 talker.spoke_s = time_s

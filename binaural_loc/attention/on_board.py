@@ -1,61 +1,66 @@
 """Voices that turn with the robot, such as its own loudspeaker or a rider. Chasing one would never end."""
 
 import math
-from dataclasses import dataclass
 from typing import NamedTuple
 
-LONGEST_CHASE = math.radians(175)
-"""How far the head may turn one way before it has faced someone."""
-TELLING_TURN = math.radians(30)
-"""After a turn of this size, anyone who stands in the room is heard at another angle."""
+LONGEST_CHASE = math.radians(170)
+"""How far the head may turn one way for a voice that comes no nearer."""
 SAME_SINE = 0.2
 """Lateral angles are compared by their sines, whose error is much the same ahead and at the sides."""
-LISTENING_S = 1.0
-"""How long a head that is stuck listens for the voice that it set off for, before it starts a new chase."""
-SETTLED_S = 1.0
-"""For this long after a turn, talkers may be reported from their tracks alone, where the turn should have put them."""
+SETTLED_S = 0.5
+"""During a turn and for this long after, a voice on board is reported partly where a talker in the room would be."""
+REPORTS_TO_CLEAR, FACED_REPORTS = 2, 8
+"""So many reports in a row end a chase: settled ones that fit no seat, or any in which the talker is faced."""
+ARRIVED, AHEAD = math.radians(2), math.radians(8)
 KEPT_S = 120.0
-"""How long a voice on board is left alone after it was last heard."""
+"""How long a seat is left alone after its voice was last heard."""
 
 
 class Posture(NamedTuple):
-    """What the neck and the base have been told, in radians."""
+    """The neck's angle and how far the base has turned, in radians."""
 
     pan: float
     base_heading: float
 
 
-@dataclass(frozen=True)
-class _Seat:
-    """A place on the robot that a voice may have come from."""
+class Report(NamedTuple):
+    """One hearing of the voice that the head is turning to."""
+
+    lateral: float
+    posture: Posture
+    remaining: float
+    """How much further the head would turn if it could."""
+    is_settled: bool
+
+    @property
+    def is_faced(self) -> bool:
+        return not self.remaining and abs(self.lateral) < AHEAD
+
+
+class _Seat(NamedTuple):
+    """A place on the robot."""
 
     azimuth: float
-    """In the head's frame, at `posture`."""
-    posture: Posture
+    """From the head if it is on the head, or else from the base."""
     is_on_head: bool
 
-    def explains(self, lateral: float, now: Posture) -> bool:
-        azimuth = self.azimuth + (0 if self.is_on_head else self.posture.pan - now.pan)
-        return abs(math.sin(azimuth) - math.sin(lateral)) < SAME_SINE
-
-    def has_turned(self, now: Posture) -> bool:
-        by_neck = now.pan - self.posture.pan if self.is_on_head else 0
-        return abs(now.base_heading - self.posture.base_heading + by_neck) >= TELLING_TURN
+    def explains(self, lateral: float, posture: Posture) -> bool:
+        return abs(math.sin(self.azimuth - posture.pan * (not self.is_on_head)) - math.sin(lateral)) < SAME_SINE
 
 
 class OnBoardVoices:
-    """A chase is all the turning since someone was last faced. It is limited to half a turn.
+    """A chase lasts as long as the voice may have stayed in one seat. It is limited to half a turn.
 
-    When the head can go no further, it listens. A voice that is still where it was before turning is on board.
-    Lateral angles are compared, because such a voice gives no way to tell front from back.
+    Only lateral angles are used, because such a voice gives no way to tell front from back. Ids are of no use either,
+    since it does not move as its track expects.
     """
 
     def __init__(self) -> None:
         self._heard_s: dict[_Seat, float] = {}
-        self._start: Posture | None = None
-        self._suspects: list[list[_Seat]] = []
-        """For each time that the head set off in this chase, the seats that the voice may have had."""
-        self._stuck_s = math.inf
+        self._first: Report | None = None
+        self._misses: dict[_Seat, int] = {}
+        """The seats that the voice may have, with the number of reports in a row that have not fitted each."""
+        self._faced = 0
 
     def __bool__(self) -> bool:
         return bool(self._heard_s)
@@ -70,34 +75,34 @@ class OnBoardVoices:
 
     def allowed(self, turn: float, posture: Posture) -> float:
         """As much of this turn as the chase has left."""
-        turned = sum(posture) - sum(self._start or posture)
+        turned = self._turned(posture)
         return min(max(turn, min(-LONGEST_CHASE - turned, 0)), max(LONGEST_CHASE - turned, 0))
 
-    def set_off(self, lateral: float, posture: Posture) -> None:
-        """The head starts to turn for a voice at this lateral angle."""
-        self._start, self._stuck_s = self._start or posture, math.inf
-        seats = [
-            _Seat(lateral, posture, True),
-            _Seat(lateral, posture, False),
-            _Seat(math.pi - lateral, posture, False),
-        ]
-        self._suspects = [*self._suspects[-50:], seats]
-
-    def faced(self, lateral: float, posture: Posture) -> None:
-        """The head is at rest, and the voice is ahead. Unless it was there before the turn too, the chase is over."""
-        if self._suspects and not self._suspects[-1][0].explains(lateral, posture):
-            self._end_chase()
-
-    def gives_up(self, time_s: float, lateral: float, posture: Posture) -> bool:
-        """The head can turn no further, and the voice is not ahead. Returns whether it is given up."""
-        tested = [[seat for seat in seats if seat.has_turned(posture)] for seats in self._suspects]
-        latest = next((seats for seats in reversed(tested) if seats), [])
-        found = [seat for seat in latest if seat.explains(lateral, posture)]
+    def gives_up(self, time_s: float, report: Report) -> bool:
+        """Take a report. Returns whether the head can turn no further, and the voice is on board."""
+        lateral, posture = report[:2]
+        self._faced = self._faced + 1 if report.is_faced else 0
+        if report.is_settled:
+            misses = {seat: 0 if seat.explains(lateral, posture) else count + 1 for seat, count in self._misses.items()}
+            self._misses = {seat: count for seat, count in misses.items() if count < REPORTS_TO_CLEAR}
+        if not self._misses or self._faced >= FACED_REPORTS:
+            on_base = [_Seat(azimuth + posture.pan, False) for azimuth in (lateral, math.pi - lateral)]
+            self._first = report
+            self._misses = {} if report.is_faced else dict.fromkeys([_Seat(lateral, True), *on_base], 0)
+        found = [seat for seat, count in self._misses.items() if not count]
+        is_stuck = report.is_settled and abs(report.remaining) >= ARRIVED
+        if not (found and is_stuck) or self._may_be_in_the_room(report):
+            return False
         self._heard_s |= dict.fromkeys(found, time_s)
-        self._stuck_s = min(self._stuck_s, time_s)
-        if found or time_s - self._stuck_s > LISTENING_S:
-            self._end_chase()
-        return bool(found)
+        self._first, self._misses = None, {}
+        return True
 
-    def _end_chase(self) -> None:
-        self._start, self._suspects, self._stuck_s = None, [], math.inf
+    def _turned(self, posture: Posture) -> float:
+        return sum(posture) - sum(self._first.posture) if self._first else 0.0
+
+    def _may_be_in_the_room(self, report: Report) -> bool:
+        """A neck at its limit may hear a talker behind it at the same lateral angle as before."""
+        turned = self._turned(report.posture)
+        first = self._first.lateral if self._first else report.lateral
+        misses = (math.sin(azimuth - turned) - math.sin(report.lateral) for azimuth in (first, math.pi - first))
+        return abs(turned) < 0.95 * LONGEST_CHASE and min(map(abs, misses)) < SAME_SINE

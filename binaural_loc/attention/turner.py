@@ -8,7 +8,7 @@ from binaural_loc.arrays import Array
 from binaural_loc.attention.aim import Aim
 from binaural_loc.attention.choice import Candidate, Chooser
 from binaural_loc.attention.guard import LEAST_MOVE, USUAL_STEP_S, Goal, MotionGuard, Request, clamp
-from binaural_loc.attention.on_board import SETTLED_S, OnBoardVoices, Posture
+from binaural_loc.attention.on_board import SETTLED_S, OnBoardVoices, Posture, Report
 from binaural_loc.geometry import from_azimuth_elevation, to_azimuth_elevation
 from binaural_loc.settings import TurnSettings
 from binaural_loc.tracking.pose import HEADS_FRAME, STOPPED_S, HeadPose
@@ -91,6 +91,12 @@ class HeadTurner:
         )
         wanted = [one for one in sound if not self.on_board.is_on_board(time_s, one.lateral, posture)]
         self._chooser.hear(time_s, wanted, fixed_frame.orientation_at(time_s))
+        talker = self._chooser.chosen
+        if talker and talker.spoke_s == time_s and not talker.is_coasting:
+            remaining = self._aim.remaining if self._aim and self._aim.id == talker.id else 0.0
+            report = Report(talker.lateral, posture, remaining, is_settled=abs(time_s - self._moved_s) > SETTLED_S)
+            if self.on_board.gives_up(time_s, report):
+                self._forget()
 
     def step(self, time_s: float, is_enabled: bool = True) -> Command:
         guard = self.guard
@@ -105,11 +111,11 @@ class HeadTurner:
             guard.pan.angle, guard.tilt.angle, guard.base_speed, guard.base_heading, moves_neck, goal, target
         )
 
-        if talker and request:
-            self._watch_chase(time_s, talker, command.is_moving)
-        else:
+        if request is None:
             self._aim = None
-        self._moved_s = time_s if command.is_moving else min(self._moved_s, time_s)
+        elif self._aim and not command.is_moving:
+            self._aim.elevation = None
+        self._moved_s = time_s if command.is_moving else self._moved_s
         self._pose.add_command(time_s, command.pan, command.tilt, command.base_heading)
         return command
 
@@ -152,22 +158,9 @@ class HeadTurner:
         if abs(aim.remaining) < LEAST_MOVE / 2:
             aim.remaining = 0.0
         has_neck = self.neck_is_connected and guard.can_move_neck
-        pan, base_speed = self._share(
-            self.on_board.allowed(aim.remaining, self._posture), has_neck and guard.pan.exists
-        )
+        turn = self.on_board.allowed(aim.remaining, self._posture)
+        pan, base_speed = self._share(turn, has_neck and guard.pan.exists)
         return Request(pan, -aim.elevation if has_neck and aim.elevation is not None else guard.tilt.angle, base_speed)
-
-    def _watch_chase(self, time_s: float, talker: Candidate, is_moving: bool) -> None:
-        if is_moving and time_s - self._moved_s > SETTLED_S / 4:
-            self.on_board.set_off(talker.lateral, self._last_posture)
-        if is_moving or not self._aim:
-            return
-        self._aim.elevation = None
-        if talker.heard_s - self._moved_s > SETTLED_S and talker.heard_s == self._heard_s:
-            if not self._aim.remaining and abs(talker.lateral) < math.radians(self.settings.dead_band_deg) + LEAST_MOVE:
-                self.on_board.faced(talker.lateral, self._posture)
-            elif self._aim.remaining and self.on_board.gives_up(time_s, talker.lateral, self._posture):
-                self._forget()
 
     def _facing(self, time_s: float) -> float:
         """Where the head will point once it has caught up: where it was last seen, plus what was commanded since."""

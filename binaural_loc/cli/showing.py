@@ -16,6 +16,8 @@ def deliver(report: "Report", page: "Path | None", as_json: bool = False) -> Non
     """Print the report, and write it if there is a `page`."""
     from binaural_loc.evaluation.report import shown
 
+    if page:  # First, so that a closed pipe does not lose it.
+        report.write(page)
     for note in report.notes:
         typer.echo(note if note.isprintable() else ascii(note), err=True)
     if as_json:
@@ -36,5 +38,4 @@ def deliver(report: "Report", page: "Path | None", as_json: bool = False) -> Non
                 table.add_row(*(Text(shown(cell)) for cell in row))
             rich.print(table)
     if page:
-        report.write(page)
         typer.echo(f"Wrote {page}, with JSON and CSV beside it.", err=True)

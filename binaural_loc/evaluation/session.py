@@ -26,7 +26,7 @@ LONGEST_PERIOD_S = 0.2
 
 class Session:
     def __init__(
-        self, truth: Truth, settings: EvaluationSettings, channels: tuple[int, ...], pose: PoseSettings
+        self, truth: Truth, settings: EvaluationSettings, channels: tuple[int, ...], pose: PoseSettings | None = None
     ) -> None:
         self._pose, self._speaking = HeadPose(pose), History[bool]()
         self._truth, self._scorer, self._channels = truth, Scorer(settings), channels

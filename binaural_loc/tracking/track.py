@@ -22,6 +22,8 @@ LONGEST_PREDICTION_S = 12.0
 """Someone who is silent for longer is expected where they were by then. Spreading further, they would match anyone."""
 ACTIVE_S = 0.8
 """A talker unheard for longer than this has paused."""
+LEAST_TO_COAST_S = 0.15
+"""A talker who has been heard for less, since their last pause, may have been the start of the servos."""
 FRESH = 0.55
 """A detection this fresh is a sound of the present, and no memory of the servos."""
 FIXED_IN_ROOM = math.radians(15)
@@ -37,7 +39,8 @@ class Track:
     """It is tentative until it is known to be no noise of the robot's, confirmed while it is heard, and then silent."""
 
     def __init__(self, identity: int, measurement: Measurement, time_s: float) -> None:
-        self.id, self.heard_s, self._time_s = identity, time_s, time_s
+        self.id = identity
+        self.heard_s = self._time_s = self._began_s = time_s
         self.voiced_s = 0.0
         """How long the voice has sounded, all told."""
         self.peak: Detection | None = None
@@ -67,8 +70,8 @@ class Track:
     def update(self, time_s: float, measurement: Measurement, seconds: float | None) -> None:
         """`seconds` is the time since the same peak was last counted, or None for a new peak."""
         seconds, is_active = INDEPENDENCE_S if seconds is None else seconds, self.is_active(time_s)
-        if not is_active:
-            self._is_confirmed, self._turned = False, 0.0
+        if self._talker and self._talker.state is TrackState.SILENT:
+            self._is_confirmed, self._turned, self._began_s = False, 0.0, time_s
         self._belief.advance(min(time_s - self._time_s, PREDICTION_STEP_S))
         self._belief.weigh(measurement.likelihood(seconds), JUMP if is_active else JUMP_AFTER_PAUSE)
         self.heard_s = self._time_s = time_s
@@ -85,8 +88,9 @@ class Track:
             self._is_confirmed |= confirms_all or (motion.is_rested and is_new_sound) or self._turned > FIXED_IN_ROOM
             state = TrackState.CONFIRMED if self._is_confirmed else TrackState.TENTATIVE
         else:  # Models lose their talkers in a quick turn, so those coast for a moment.
-            is_lost = self.heard_s <= motion.turned_s and self.is_active(time_s) and not confirms_all
-            state = TrackState.CONFIRMED if is_lost and self._talker and self._talker.is_speaking else TrackState.SILENT
+            is_lost = self._began_s + LEAST_TO_COAST_S <= self.heard_s <= motion.turned_s and self.is_active(time_s)
+            coasts = is_lost and not confirms_all and self._talker and self._talker.is_speaking
+            state = TrackState.CONFIRMED if coasts else TrackState.SILENT
         if self._talker is None or state is not TrackState.SILENT:
             self._talker = Talker(state, self._source(time_s, measurement, motion), motion.orientation, self.peak)
         elif self._talker.state is not state:

@@ -174,3 +174,23 @@ def test_whatever_arrives_no_limit_is_passed_and_everything_comes_to_rest(takes_
     assert -30.01 < tilts.min() <= tilts.max() < 20.01
     assert not any(command.is_moving for command in rig.commands[-10:])
     assert abs(np.array(rig.moves[-5:])).max() < 1e-5
+
+
+@pytest.mark.parametrize("has_base", [True, False])
+@pytest.mark.parametrize("azimuth_deg", [12, 40, -90, 150, -170])
+def test_a_direction_that_never_changes_is_given_up_within_half_a_turn(azimuth_deg, has_base):
+    rig = Rig(takes_goals=True, has_base=has_base)
+    for _ in range(600):
+        rig.tick([Source(1, azimuth_deg, None, 0.9, float(abs(azimuth_deg) < 90), 2.0, None)], "joints")
+    assert rig.turner.on_board
+    assert abs(np.degrees(np.cumsum(rig.moves, 0)[:, ::2].sum(1))).max() < 180
+    assert not any(command.is_moving for command in rig.commands[-200:])
+
+
+@settings(max_examples=25)
+@given(st.booleans(), st.lists(st.floats(-180, 180), min_size=2, max_size=6))
+def test_people_in_the_room_are_never_given_up(has_base, azimuths_deg):
+    rig = Rig(takes_goals=True, has_base=has_base)
+    for azimuth_deg in azimuths_deg:
+        rig.run(4, azimuth_deg, "joints")
+        assert not rig.turner.on_board

@@ -11,7 +11,7 @@ from binaural_loc.audio.chunks import Chunk
 from binaural_loc.audio.pcm import Pcm
 from binaural_loc.errors import InputError
 from binaural_loc.evaluation.figures import missed_limits, read_limits
-from binaural_loc.evaluation.scores import MOST_POINTS, Scores, Trace
+from binaural_loc.evaluation.scores import MOST_POINTS, Point, RobotState, Scores, Trace
 from binaural_loc.evaluation.session import Session
 from binaural_loc.evaluation.settings import EvaluationSettings
 from binaural_loc.evaluation.truth import TableTruth
@@ -119,7 +119,7 @@ def test_recordings_add_up_and_a_trace_stays_small():
     assert total.trace.points[-1][0] == pytest.approx(4)
     trace = Trace()
     for step in range(72_000):
-        trace.add((step / 20, [], []))
+        trace.add(Point(step / 20, [], {}, RobotState()))
     assert MOST_POINTS / 3 < len(trace.points) <= MOST_POINTS
     assert np.diff([point[0] for point in trace.points]).max() < 3
 
