@@ -75,10 +75,9 @@ class Experiment:
         results = {}
         for name, further in runs if training else ():
             store = self._tests.given(self._protocol.training_scenes, self._training, self._network, *further)
-            kept = store.kept(name, partial(self._trained, name, further))
+            kept = store.kept(f"{name}-results", partial(self._trained, name, further))
             said = [from_sectors(one[..., 1:])[one[..., 0] > 0] for one in kept["sectors"]]
-            steps = sum(one.steps for one in (self._training, *further))
-            about = {"parameters": int(kept["parameters"]), "steps": steps}
+            about = {key: int(kept[key]) for key in ("parameters", "steps")}
             results[f"{name}, longer" if further else name] = [about | row for row in self._scored(said, said)]
         for model, key in zip(models, prints, strict=True):
             heard = self._tests.given(key).kept("model", partial(self._listened, model))["directions"]
@@ -123,10 +122,15 @@ class Experiment:
         training, validation, test = self._features
         contestant = Contestant(self._network.changed(**VARIANTS[name]), self._seed)
         runs = self._store.given(self._protocol.training_scenes, self._training, self._network)
+        steps = 0
         for number, settings in enumerate((self._training, *further)):
             folder = runs.given(*further[:number]).path(name)
-            contestant.train(training, validation, settings, folder, self._seed + number)
-        return {"sectors": contestant.predict(test), "parameters": np.array(contestant.parameters)}
+            steps += contestant.train(training, validation, settings, folder, self._seed + number)
+        return {
+            "sectors": contestant.predict(test),
+            "parameters": np.array(contestant.parameters),
+            "steps": np.array(steps),
+        }
 
     def _listened(self, model: str) -> dict[str, Array]:
         localizer = Localizer(RATE, model=model, head=str(self._data.head))

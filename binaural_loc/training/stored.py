@@ -64,13 +64,15 @@ class Contestant:
 
     def train(
         self, training: Features, validation: Features, settings: TrainingSettings, folder: Path, seed: int
-    ) -> None:
-        """Goes on from the weights that it has, or from a checkpoint in `folder`."""
+    ) -> int:
+        """Goes on from the weights that it has, or from a checkpoint in `folder`. Returns the steps taken in all."""
         held_out = _Epochs(validation, settings.batch, seed)
         fixed = [held_out[number] for number in range(settings.validation_batches)]
         self._task.network.train()
         batches = _Epochs(training, settings.batch, seed)
-        learn(make_trainer(settings, folder), _Learner(self._task, settings), batches, fixed, workers=0)
+        trainer = make_trainer(settings, folder)
+        learn(trainer, _Learner(self._task, settings), batches, fixed, workers=0)
+        return trainer.global_step
 
     @torch.no_grad()
     def predict(self, features: Features) -> Array:

@@ -55,6 +55,7 @@ def test_auralnets_table_is_made_and_a_second_run_trains_nothing(command):
     assert command(*arguments).status == 0
     table = Path("out/report.csv").read_text()
     assert [line.split(",")[0].strip('"') for line in table.splitlines()[1::18]] == [*VARIANTS, "AuralNet", "srp"]
+    assert [row["steps"] for row in csv.DictReader(table.splitlines())][:-18:18] == ["1"] * 5 + ["2"]
     for folder in filter(Path.is_dir, Path("out").iterdir()):
         shutil.rmtree(folder)
     assert command(*arguments).status == 0
