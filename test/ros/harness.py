@@ -30,6 +30,8 @@ class Process:
     def __init__(self, command, log, env=None):
         self._log = log
         with log.open("w") as file:
+            # Under nohup, or in the background of a script, a child would inherit ignored signals.
+            command = ["env", "--default-signal", *command]
             self.popen = subprocess.Popen(command, stdout=file, stderr=subprocess.STDOUT, env=env)
 
     @property
