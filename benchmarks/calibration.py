@@ -26,10 +26,10 @@ from binaural_loc.arrays import RATE, Array
 from binaural_loc.calibration.recording import by_table
 from binaural_loc.calibration.result import calibrate_recording
 from binaural_loc.calibration.sweeps import sweeps
-from binaural_loc.evaluation.replay import file_stream
 from binaural_loc.geometry import even_directions, from_azimuth_elevation, to_azimuth_elevation
 from binaural_loc.heads import Head, load_head
 from binaural_loc.heads.measured import Measured
+from binaural_loc.io.streams import file_stream
 from binaural_loc.io.tables import Row
 from binaural_loc.localizer import Localizer
 from binaural_loc.simulation.ears import Ears
