@@ -3,8 +3,9 @@ from importlib.util import find_spec
 
 from hypothesis import settings
 
-# numpy's BLAS reads this as it loads, here and in every process that a test starts.
+# numpy's BLAS and torch read these as they load, here and in every process that a test starts.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")
