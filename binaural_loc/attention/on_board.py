@@ -3,6 +3,8 @@
 import math
 from typing import NamedTuple
 
+from binaural_loc.attention.guard import clamp
+
 LONGEST_CHASE = math.radians(170)
 """How far the head may turn one way for a voice that comes no nearer."""
 SAME_SINE = 0.2
@@ -76,7 +78,7 @@ class OnBoardVoices:
     def allowed(self, turn: float, posture: Posture) -> float:
         """As much of this turn as the chase has left."""
         turned = self._turned(posture)
-        return min(max(turn, min(-LONGEST_CHASE - turned, 0)), max(LONGEST_CHASE - turned, 0))
+        return clamp(turn, min(-LONGEST_CHASE - turned, 0), max(LONGEST_CHASE - turned, 0))
 
     def gives_up(self, time_s: float, report: Report) -> bool:
         """Take a report. Returns whether the head can turn no further, and the voice is on board."""

@@ -77,6 +77,7 @@ def test_a_peak_left_behind_by_a_turn_does_not_misplace_the_talker():
     scene.run(1, 160)
     scene.run(0.5, 160, lambda _: scene.pan_deg + 20, turn_deg=50)
     (source,) = scene.run(1, 160)[-1]
+    assert source.id == 1
     assert source.azimuth_deg == pytest.approx(110, abs=10)
 
 
